@@ -1,0 +1,1 @@
+"""Every picture of the product. Importing this loads matplotlib."""
