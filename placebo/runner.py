@@ -1,0 +1,125 @@
+"""Apply a measure to every method on every draw: in parallel, resumably, and always with the same numbers."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed, parallel_config
+from threadpoolctl import ThreadpoolController
+from tqdm import tqdm
+
+from mfcausal import PanelError
+from mfcausal.methods.base import Method
+from mfcausal.scoring import placebo_mask, score
+from placebo.draws import Draw, short_hash
+from placebo.store import Key, Measures, Store
+
+Measure = Callable[[Method, Draw], Mapping[str, float]]
+Outcome = Measures | str  # the measures, or why the method failed
+LABELS = ["study", "design", "draw", "method", "data_key", "method_key", "failure"]
+
+
+def accuracy(method: Method, draw: Draw) -> Measures:
+    """The default measure: block RMSE, effect error and its sign."""
+    filled = method.fill(draw.visible, draw.hidden).values
+    if not np.isfinite(filled[draw.hidden]).all():
+        raise ValueError("some hidden cells were left unfilled")
+    return score(draw.truth, filled, draw.hidden)
+
+
+def run(
+    draws: Iterable[Draw],
+    methods: Mapping[str, Method],
+    measure: Measure = accuracy,
+    *,
+    out: Path | None = None,
+    known: Mapping[Key, Measures] | None = None,
+    jobs: int = -1,
+    scheduler: str | None = None,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """One row per draw and method: the `LABELS`, then the measures, which are NaN where `failure` says why.
+
+    Results are kept in the folder `out` as they arrive. Those there or in `known` are not computed again.
+    """
+    problems = [(draw, draw.digest()) for draw in draws]
+    keys = {name: method_key(method, measure) for name, method in methods.items()}
+    with closing(Store(out and out / "store.sqlite")) as store:
+        outcomes: dict[Key, Outcome] = dict(known or {})
+        for key in keys.values():
+            outcomes.update(store.of_method(key))
+        tasks = []
+        for draw, digest in problems:
+            todo = {(digest, key): methods[name] for name, key in keys.items()}
+            if todo := {key: method for key, method in todo.items() if key not in outcomes}:
+                tasks.append(delayed(_measure_all)(measure, todo, draw))
+        if tasks:
+            with _workers(jobs, scheduler):
+                arrivals = Parallel(return_as="generator_unordered", batch_size=1)(tasks)
+                for done in tqdm(arrivals, total=len(tasks), unit="draw", disable=not progress, smoothing=0):
+                    store.add((key, found) for key, found in done.items() if not isinstance(found, str))
+                    outcomes.update(done)
+    return pd.DataFrame(
+        _row((draw.study, draw.design, draw.number, name, digest, key), outcomes[digest, key])
+        for draw, digest in problems
+        for name, key in keys.items()
+    )
+
+
+def method_key(method: Method, measure: Measure = accuracy) -> str:
+    """Names a method by its settings, its weights, and what the measure finds on three small problems.
+
+    The problems stand for the code: a change in behaviour gives a new name, and a change in layout does not.
+    """
+    weights = method.fingerprint() if hasattr(method, "fingerprint") else ""
+    found = [_attempt(measure, method, probe, digits=4) for probe in _probes()]
+    return short_hash(repr((method, weights, getattr(measure, "__name__", measure), found)).encode())
+
+
+def _probes() -> Iterator[Draw]:
+    rng = np.random.default_rng(0)
+    truth = np.exp(0.1 * (rng.normal(size=(14, 3)) @ rng.normal(size=(3, 12)) + rng.normal(size=(14, 12))))
+    for turn in range(3):
+        yield Draw("probe", "probe", turn, truth, placebo_mask(truth.shape, turn, rng))
+
+
+def _measure_all(measure: Measure, methods: Mapping[Key, Method], draw: Draw) -> dict[Key, Outcome]:
+    return {key: _attempt(measure, method, draw) for key, method in methods.items()}
+
+
+def _attempt(measure: Measure, method: Method, draw: Draw, digits: int = 6) -> Outcome:
+    try:
+        # Threads change the order of sums, and so the last digits.
+        with _thread_pools(len(sys.modules)).limit(limits=1):
+            return {name: float(f"{value:.{digits}g}") for name, value in measure(method, draw).items()}
+    except Exception as error:  # one method's failure is a result, and must not end the run
+        return f"{type(error).__name__}: {error}"
+
+
+@cache
+def _thread_pools(modules_loaded: int) -> ThreadpoolController:
+    """The scan for pools is slow, so it is repeated only after an import, which may have added one."""
+    return ThreadpoolController()
+
+
+def _row(labels: tuple[object, ...], outcome: Outcome) -> dict[str, object]:
+    failure, measures = (outcome, {}) if isinstance(outcome, str) else ("", outcome)
+    return dict(zip(LABELS, (*labels, failure), strict=True)) | measures
+
+
+@contextmanager
+def _workers(jobs: int, scheduler: str | None) -> Iterator[None]:
+    if scheduler is None:
+        with parallel_config("loky", n_jobs=jobs, inner_max_num_threads=1):
+            yield
+        return
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise PanelError("--scheduler needs Dask. Install it with: pip install 'mfcausal[dask]'") from error
+    with Client(scheduler), parallel_config("dask", n_jobs=-1):
+        yield
