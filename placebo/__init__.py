@@ -1,1 +1,1 @@
-"""Placebo benchmarks: hide cells whose untreated values are known, and see how well each method fills them."""
+"""Placebo benchmarks: hide cells whose untreated values are known, and score how each method fills them."""
