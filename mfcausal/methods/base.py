@@ -35,3 +35,7 @@ class Method(ABC):
     def fill_many(self, problems: Iterable[tuple[Floats, Mask]], seed: int = 0) -> Iterator[Fill]:
         """Fill each (visible, target) in turn. A method overrides this to batch or to share work."""
         return (self.fill(visible, target, seed) for visible, target in problems)
+
+    def tuned(self, visible: Floats, target: Mask, seed: int = 0) -> "Method":
+        """This method with the settings that it would choose on this problem pinned, for its placebos."""
+        return self

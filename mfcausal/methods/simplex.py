@@ -1,0 +1,107 @@
+"""Least squares over weights that are non-negative and sum to one, solved exactly.
+
+The objective `|gaps @ w|^2 + ridge * |w|^2` is homogeneous, so its minimiser on the simplex is, after
+rescaling, that of a non-negative least squares problem with one more row that pulls the sum towards one.
+"""
+
+import numpy as np
+
+from mfcausal.arrays import Floats
+
+FEW_COLUMNS = 64  # up to here one direct call is fastest
+# Ridges as shares of a column's mean square: the least that rounding lets break a tie, and the size under
+# which a ridge does nothing else.
+LEAST_RIDGE = 1e-12
+TIE_BREAKING_RIDGE = 1e-9
+MAX_NEWTON_STEPS = 200
+
+
+def simplex_weights(gaps: Floats, ridge: float) -> Floats:
+    """Weights on the columns of `gaps` (each a candidate minus the goal); ties go to the most even ones."""
+    rows, columns = gaps.shape
+    size = np.vdot(gaps, gaps) / columns
+    if size == 0 or columns == 1:
+        return np.full(columns, 1 / columns)
+    size += ridge
+    gaps, ridge = gaps * size**-0.5, max(ridge / size, LEAST_RIDGE)
+    if rows > max(columns, FEW_COLUMNS):
+        gaps = _square_root(gaps.T @ gaps)
+    if columns <= FEW_COLUMNS:
+        weights = _direct(gaps, ridge)
+    elif ridge > TIE_BREAKING_RIDGE:
+        weights = _newton(gaps, ridge)
+    else:
+        weights = _sparse(gaps, ridge)
+    return weights / weights.sum()
+
+
+def _square_root(gram: Floats) -> Floats:
+    """A square matrix with these inner products, to stand in for a tall one."""
+    return np.linalg.cholesky(gram + LEAST_RIDGE * np.eye(len(gram))).T
+
+
+def _direct(gaps: Floats, ridge: float) -> Floats:
+    from scipy.optimize import nnls
+
+    rows, columns = gaps.shape
+    system = np.zeros((1 + rows + (columns if ridge else 0), columns))
+    system[0] = 1
+    system[1 : 1 + rows] = gaps
+    system[1 + rows :].flat[:: columns + 1] = ridge**0.5
+    goal = np.zeros(len(system))
+    goal[0] = 1
+    return nnls(system, goal, maxiter=30 * columns)[0]
+
+
+def _sparse(gaps: Floats, ridge: float) -> Floats:
+    """Solve without the ridge, then let it share the weight among the columns that tie."""
+    weights = _direct(gaps, 0.0)
+    slope = gaps.T @ (gaps @ weights) + weights.sum() - 1
+    tied = (slope < LEAST_RIDGE) | (weights > 0)
+    if tied.sum() > np.count_nonzero(weights):
+        solve = _direct if tied.sum() <= max(FEW_COLUMNS, len(gaps)) else _newton
+        weights[tied] = solve(gaps[:, tied], ridge)
+    return weights
+
+
+def _newton(gaps: Floats, ridge: float) -> Floats:
+    """Newton's method on the dual, which has an unknown per row: the cost is linear in the columns.
+
+    The dual is piecewise quadratic, so a step that keeps the same columns in use is the exact solution.
+    """
+    system = np.vstack([np.ones(gaps.shape[1]), gaps]).T.copy()  # (columns, 1 + rows)
+    dual = np.zeros(system.shape[1])
+    scores = np.zeros(len(system))  # system @ dual, whose positive part is the weights
+    used = np.ones(len(system), dtype=bool)
+    for _ in range(MAX_NEWTON_STEPS):
+        proposal = _dual_solution(system[used], ridge)
+        proposed_scores = system @ proposal
+        if np.array_equal(proposed_scores > 0, used):
+            return np.maximum(proposed_scores, 0)
+        step = _step_length(dual, proposal - dual, scores, proposed_scores - scores, ridge)
+        if step == 0:
+            break
+        dual += step * (proposal - dual)
+        scores += step * (proposed_scores - scores)
+        used = scores > 0
+    return np.maximum(scores, 0)
+
+
+def _dual_solution(used: Floats, ridge: float) -> Floats:
+    """Solve `(used.T @ used + ridge) x = (1, 0, 0, ...)` through the smaller of the two Gram matrices."""
+    first = np.eye(1, used.shape[1])[0]
+    if len(used) >= used.shape[1]:
+        return np.linalg.solve(used.T @ used + ridge * np.eye(used.shape[1]), first)
+    weights = np.linalg.solve(used @ used.T + ridge * np.eye(len(used)), used[:, 0])
+    return (first - weights @ used) / ridge
+
+
+def _step_length(dual: Floats, move: Floats, scores: Floats, score_move: Floats, ridge: float) -> float:
+    """Halve the step until the dual's objective falls; zero once rounding is all that is left."""
+
+    def objective(step: float) -> float:
+        point, weights = dual + step * move, np.maximum(scores + step * score_move, 0)
+        return ridge * (point @ point) + weights @ weights - 2 * point[0]
+
+    start = objective(0)
+    return next((step for step in 0.5 ** np.arange(40) if objective(step) < start), 0.0)
