@@ -1,0 +1,72 @@
+"""Notes that a result carries unasked: what was left out, and what is cheap to check and alarming."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mfcausal.fit import Fit
+from mfcausal.panel.panel import Panel
+from mfcausal.text import count, name_some, number
+from mfcausal.uncertainty import Estimates
+from mfcausal.uncertainty.design import first_targets
+
+SHORT_HISTORY = 3
+DOMINANT_SHARE = 0.5
+
+
+def left_out(panel: Panel, fit: Fit) -> Iterator[str]:
+    dropped = panel.treated & ~fit.panel.treated
+    if dropped.any():
+        units = name_some(panel.units[panel.listing[dropped.any(axis=1)[panel.listing]]])
+        yield (
+            f"{fit.method.label} could not predict {count(int(dropped.sum()), 'treated cell')} of {units}; "
+            "the estimate leaves them out."
+        )
+
+
+def percent_doubt(fit: Fit, se: float) -> tuple[str, ...]:
+    """Why a percentage of the counterfactual would mislead, if it would."""
+    base = np.average(fit.cells.counterfactual, weights=fit.cells.weight)
+    history = fit.panel.outcome[fit.panel.untreated & fit.panel.treated.any(axis=1)[:, None]]
+    crosses_zero = len(history) and history.min() < 0 and base < 2 * history.std()
+    if base <= 0 or base < 2 * se or crosses_zero:
+        return (
+            f"No percentage is given, as the counterfactual's mean ({number(base)}) is negative or near zero.",
+        )
+    return ()
+
+
+def alarms(fit: Fit, overall: Estimates) -> Iterator[str]:
+    yield from _short_history(fit.panel)
+    yield from _dominant_unit(fit, overall)
+    if fit.prediction.false_start is not None:
+        yield (
+            f"A backdated placebo finds an effect of {number(fit.prediction.false_start)} before treatment began: "
+            "the treated units were already moving apart, or reacted early. See diagnose() and anticipation=."
+        )
+
+
+def _short_history(panel: Panel) -> Iterator[str]:
+    rows = np.flatnonzero(panel.treated.any(axis=1))
+    before = np.arange(len(panel.periods)) < first_targets(panel.treated[rows])[:, None]
+    history = int(np.median((panel.untreated[rows] & before).sum(axis=1)))
+    if history < SHORT_HISTORY:
+        yield (
+            f"The typical treated unit has {count(history, 'period')} before treatment, "
+            "too few to check that it follows the controls."
+        )
+
+
+def _dominant_unit(fit: Fit, overall: Estimates) -> Iterator[str]:
+    cells = fit.cells
+    if np.count_nonzero(np.diff(cells.unit)) < 4 or not overall.p_value().item() < 0.05:
+        return
+    contribution = np.bincount(cells.unit, cells.weight * cells.effect)
+    top = np.abs(contribution).argmax()
+    rest = cells.weight[cells.unit != top].sum()
+    if rest and contribution[top] / contribution.sum() > DOMINANT_SHARE:
+        without = (contribution.sum() - contribution[top]) / rest
+        yield (
+            f"Most of the effect comes from {name_some([fit.panel.units[top]])}; "
+            f"the other treated units average {number(without)}."
+        )

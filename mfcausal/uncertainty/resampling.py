@@ -1,0 +1,216 @@
+"""Errors for methods with no distribution of their own: placebos, a unit bootstrap, or backdating."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import tee
+
+import numpy as np
+from scipy import sparse
+
+from mfcausal.arrays import Floats, Ints, Mask
+from mfcausal.errors import PanelError
+from mfcausal.methods.base import Fill, Method
+from mfcausal.uncertainty.design import Problem, control_rows, first_targets, hide
+from mfcausal.uncertainty.distribution import Errors
+from mfcausal.uncertainty.sizes import placebo_sizes
+
+MOST_DRAWS = 200
+FEWEST_DRAWS = 20  # for slow methods, and for blocks so large that more would not fit in memory
+MOST_LOADINGS = 30_000_000
+MOST_STARTS = 12  # adoption dates with placebos of their own in the bootstrap; others use the one before
+
+
+@dataclass(frozen=True, eq=False)
+class Resampled:
+    errors: Errors
+    procedure: str
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Resampler:
+    method: Method
+    visible: Floats
+    target: Mask
+    fill: Fill
+    seed: int
+
+    def run(self) -> Resampled | None:
+        """The first procedure that the design allows and the method can carry out."""
+        treated = np.flatnonzero(self.target.any(axis=1))
+        controls = control_rows(self.visible, self.target)
+        if self.fill.unused_units is not None:
+            controls = np.setdiff1d(controls, self.fill.unused_units)
+        found = None
+        if len(controls) >= 1.5 * len(treated):
+            found = self.placebos(treated, controls)
+        if found is None and len(controls) >= 2:
+            found = self.bootstrap(treated, controls)
+        return found or self.backdated()
+
+    @property
+    def draws(self) -> int:
+        most = FEWEST_DRAWS if self.method.slow else MOST_DRAWS
+        return int(np.clip(MOST_LOADINGS // self.target.sum(), FEWEST_DRAWS, most))
+
+    def placebos(self, treated: Ints, controls: Ints) -> Resampled | None:
+        """Give the treated units' dates to as many controls, among the controls alone."""
+        rng = np.random.default_rng(self.seed)
+        if len(treated) == 1:
+            chosen = np.sort(rng.permutation(len(controls))[: self.draws])[:, None]
+            sampling = 0.0
+        else:
+            chosen = np.array([rng.permutation(len(controls))[: len(treated)] for _ in range(self.draws)])
+            sampling = 1 / self.draws
+        unit, period = np.nonzero(self.target[treated])
+        pool = self.visible[controls]
+        misses = self._misses((pool, (rows[unit], period)) for rows in chosen)
+        loadings = _close_gaps(np.array(list(misses)), unit)
+        sizes = placebo_sizes(self.visible, treated, controls)
+        if sizes is not None:
+            loadings *= (sizes[treated] / sizes[controls][chosen])[:, unit]
+        loadings = _as_sources(loadings, centred=True)
+        if loadings is None:
+            return None
+        used = loadings.shape[1]
+        df = 1 / (1 / (len(controls) - 1) + sampling) if sampling else used - 1
+        procedure = f"{used} placebos on control units" + (", scaled by size" if sizes is not None else "")
+        return Resampled(Errors.with_freedom({"placebo": loadings}, df), procedure)
+
+    def bootstrap(self, treated: Ints, controls: Ints) -> Resampled | None:
+        """Resample units for the error that the treated share; give each a control's error as its own."""
+        own = self._own_errors(treated, controls)
+        shared = _as_sources(np.array(list(self._refit_shifts(treated))), centred=True)
+        if own is None or shared is None:
+            return None
+        shared *= np.sqrt(len(controls) / (len(controls) - 1))
+        note = (
+            f"{len(controls)} controls are too few for placebos that match {len(treated)} treated units, "
+            "so the intervals come from a unit bootstrap."
+        )
+        errors = Errors.with_freedom({"unit": own, "bootstrap": shared}, len(controls) - 1)
+        return Resampled(errors, f"a unit bootstrap with {shared.shape[1]} draws", (note,))
+
+    def backdated(self) -> Resampled | None:
+        """Move the whole design earlier, to where nothing had happened yet."""
+        unit, period = np.nonzero(self.target)
+        start, span = period.min(), np.ptp(period) + 1
+        history = max(2, min(span, (start - span) // 2))
+        shifts = np.arange(span, start - history + 1)
+        if len(shifts) < 2:
+            return None
+        shifts = shifts[np.unique(np.linspace(0, len(shifts) - 1, self.draws).round().astype(int))]
+        blocks = ((self.visible[:, : start + span - s], (unit, period - s)) for s in shifts)
+        loadings = _as_sources(_close_gaps(np.array(list(self._misses(blocks))), unit), centred=False)
+        if loadings is None:
+            return None
+        note = (
+            "There are too few controls for placebos on them, so the intervals come from backdated placebos. "
+            "They assume that the counterfactual is as hard to predict now as it was before treatment."
+        )
+        df = min(1 + np.ptp(shifts) / span, loadings.shape[1])  # overlapping blocks repeat each other
+        errors = Errors.with_freedom({"placebo": loadings}, df)
+        return Resampled(errors, f"{loadings.shape[1]} backdated placebos", (note,))
+
+    def _misses(self, blocks: Iterable[tuple[Floats, tuple[Ints, Ints]]]) -> Iterator[Floats]:
+        """For each matrix, the truth minus the fill at the given cells once they are hidden."""
+        blocks, ahead = tee(blocks)
+        fills = fill_or_nan(self.method, (_problem(matrix, cells) for matrix, cells in ahead), self.seed)
+        return (matrix[cells] - fill[cells] for (matrix, cells), fill in zip(blocks, fills, strict=True))
+
+    def _refit_shifts(self, treated: Ints) -> Iterator[Floats]:
+        """How the counterfactual moves when treated and other units are each drawn with replacement."""
+        rng = np.random.default_rng(self.seed)
+        others = np.flatnonzero(~self.target.any(axis=1))
+        draws = max(self.draws // 4, FEWEST_DRAWS)
+        samples = [
+            np.sort(np.concatenate([rng.choice(g, len(g)) for g in (treated, others)])) for _ in range(draws)
+        ]
+        fills = fill_or_nan(self.method, ((self.visible[s], self.target[s]) for s in samples), self.seed)
+        for rows, refit in zip(samples, fills, strict=True):
+            shift = np.full(self.target.shape, np.nan)
+            shift[rows] = np.where(self.target[rows], refit - self.fill.values[rows], np.nan)
+            known = ~np.isnan(shift)
+            typical = np.nansum(shift, axis=0) / np.where(known.any(axis=0), known.sum(axis=0), np.nan)
+            yield np.where(known, shift, typical)[self.target]
+
+    def _own_errors(self, treated: Ints, controls: Ints) -> sparse.csr_array | None:
+        """Independent sources for each treated unit: controls' errors when hidden from its start on."""
+        rng = np.random.default_rng(self.seed)
+        unit, period = np.nonzero(self.target[treated])
+        start = first_targets(self.target[treated])
+        dates = np.unique(np.quantile(start, np.linspace(0, 1, MOST_STARTS, endpoint=False), method="lower"))
+        date = np.searchsorted(dates, start, side="right") - 1
+        chosen = rng.permutation(len(controls))[: FEWEST_DRAWS // (4 if self.method.slow else 1)]
+        pool, end = self.visible[controls], period.max() + 1
+        sizes = placebo_sizes(self.visible, treated, controls)
+        loadings = np.empty((len(chosen), len(unit)))
+        for index, first in enumerate(dates):
+            after, cells = np.arange(first, end), date[unit] == index
+            paths = np.array(list(self._misses((pool, (np.full_like(after, j), after)) for j in chosen)))
+            loadings[:, cells] = _close_gaps(paths, np.zeros_like(after))[:, period[cells] - first]
+        if sizes is not None:
+            loadings *= sizes[treated][unit] / sizes[controls][chosen, None]
+        own = _as_sources(loadings, centred=False)
+        if own is None:
+            return None
+        width = own.shape[1]
+        columns = (unit[:, None] * width + np.arange(width)).ravel()
+        return sparse.csr_array((own.ravel(), columns, np.arange(len(unit) + 1) * width))
+
+
+def fill_or_nan(method: Method, problems: Iterable[Problem], seed: int) -> Iterator[Floats]:
+    """Each problem's filled matrix; all NaN for a problem on which the method is not defined."""
+    pending: list[Problem] = []
+    source = iter(problems)
+
+    def recorded() -> Iterator[Problem]:
+        for problem in source:
+            pending.append(problem)
+            yield problem
+
+    while True:
+        try:
+            for fill in method.fill_many(recorded(), seed):
+                pending.pop(0)
+                yield fill.values
+            return
+        except PanelError:
+            while pending:  # a batch fails as a whole, so find the culprits one by one
+                visible, target = pending.pop(0)
+                try:
+                    yield method.fill(visible, target, seed).values
+                except PanelError:
+                    yield np.full(visible.shape, np.nan)
+
+
+def _problem(matrix: Floats, cells: tuple[Ints, Ints]) -> Problem:
+    target = np.zeros(matrix.shape, bool)
+    target[cells] = True
+    return hide(matrix, target), target
+
+
+def _close_gaps(misses: Floats, unit: Ints) -> Floats:
+    """Where a stand-in's outcome is missing, take its error from the same unit's next or last known cell."""
+    position = np.arange(len(unit))
+    for row in misses[:] if np.isnan(misses).any() else ():
+        known = np.flatnonzero(~np.isnan(row))
+        for step in (0, -1) if len(known) else ():
+            nearest = known[np.clip(np.searchsorted(known, position) + step, 0, len(known) - 1)]
+            usable = np.isnan(row) & (unit[nearest] == unit)
+            row[usable] = row[nearest[usable]]
+    return misses
+
+
+def _as_sources(draws: Floats, centred: bool) -> Floats | None:
+    """Draws (draws, cells) as loadings (cells, sources); None unless every cell has two draws."""
+    known = ~np.isnan(draws)
+    counts = known.sum(axis=0)
+    if counts.min() < 2:
+        return None
+    draws[~known] = 0
+    if centred:
+        draws -= draws.sum(axis=0) / counts
+        draws[~known] = 0
+    draws /= np.sqrt(counts)
+    return np.ascontiguousarray(draws[known.any(axis=1)].T)
