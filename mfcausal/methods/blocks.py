@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from mfcausal.arrays import Ints, Mask
 
 Controls = Literal["never", "not_yet", "block"]

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from mfcausal.arrays import Floats, Mask
+from mfcausal.arrays import Floats, Ints, Mask
 from mfcausal.methods.forest import forest_predict
 from mfcausal.methods.imputer import Imputer
 from mfcausal.methods.settings import check_count
@@ -86,12 +87,18 @@ def _best_so_far(record: Record, x: Floats, y: Floats, rng: np.random.Generator)
 
 
 def _two_fold_r_squared(learner: Learner, x: Floats, y: Floats, rng: np.random.Generator) -> float:
-    halves = np.array_split(np.random.default_rng(0).permutation(len(y)), 2)  # the same in every sweep
+    halves = _folds(len(y))
     scores = []
     for test, train in (halves, halves[::-1]):
         error = np.mean((learner(x[train], y[train], x[test], rng) - y[test]) ** 2)
         scores.append(1 - error / y[test].var() if np.ptp(y[test]) > 0 else 0.0)
     return float(np.mean(scores))
+
+
+@cache
+def _folds(rows: int) -> list[Ints]:
+    """The same in every sweep, and the same as scikit-learn's shuffled `KFold` with seed 0."""
+    return np.array_split(np.random.RandomState(0).permutation(rows), 2)
 
 
 def ridge_predict(x: Floats, y: Floats, new_x: Floats, rng: np.random.Generator) -> Floats:

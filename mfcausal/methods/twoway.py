@@ -33,6 +33,10 @@ class TwoWay:
         level = values.flat[self.seen.argmax()]
         return self.effects(np.where(self.seen, values - level, 0)) + level
 
+    def residuals(self, values: Floats) -> Floats:
+        """What the effects leave of the seen cells; zero elsewhere."""
+        return np.where(self.seen, values - self.fitted(values), 0)
+
     def identified(self) -> Mask:
         """The cells whose unit and period are linked by a chain of seen cells."""
         long_groups = np.where(self._cells.any(axis=1), self._groups[self._cells.argmax(axis=1)], -1)

@@ -1,0 +1,62 @@
+"""Covariate columns made ready to regress on: sorted by kind, filled in, centred and scaled."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from mfcausal.arrays import Floats, Mask
+
+ROUNDING = 1e-12  # variation under this share of a column's magnitude is no variation
+REDUNDANT = 1e-10  # a column with less than this share of its sum of squares left repeats the others
+
+
+class Columns(NamedTuple):
+    varying: Floats  # (columns, units, periods), centred within each unit
+    fixed: Floats  # (columns, units), centred
+    missing: Mask  # (units, periods): where a time-varying column was filled in
+    idle: int  # how many columns were constant or empty
+
+
+def prepare(covariates: Floats) -> Columns:
+    units, periods, total = covariates.shape
+    varying, fixed = [], []
+    missing = np.zeros((units, periods), dtype=bool)
+    for column in np.moveaxis(covariates, 2, 0):
+        absent = np.isnan(column)
+        if absent.all():
+            continue
+        highest, lowest = np.fmax.reduce(column, axis=1), np.fmin.reduce(column, axis=1)
+        rounding = ROUNDING * np.nanmax(abs(column))
+        if np.nanmax(highest - lowest) > rounding:
+            varying.append(_standardised(_interpolated(column) if absent.any() else column))
+            missing |= absent
+        elif np.nanmax(highest) - np.nanmin(highest) > rounding:
+            fixed.append(_standardised(np.nan_to_num(highest, nan=np.nanmean(highest))))
+    return Columns(
+        np.reshape(varying, (-1, units, periods)),
+        np.reshape(fixed, (-1, units)),
+        missing,
+        total - len(varying) - len(fixed),
+    )
+
+
+def independent(gram: Floats, original_squares: Floats) -> list[int]:
+    """The first columns that repeat no earlier one, from the Gram matrix of what is left of them."""
+    gram, kept = gram.copy(), []
+    for index in range(len(gram)):
+        if gram[index, index] > REDUNDANT * original_squares[index]:
+            kept.append(index)
+            gram -= np.outer(gram[index], gram[index] / gram[index, index])
+    return kept
+
+
+def _interpolated(column: Floats) -> Floats:
+    """Straight lines between a unit's known values, level beyond them; the mean path if it has none."""
+    filled = pd.DataFrame(column).interpolate(axis=1, limit_direction="both")
+    return filled.fillna(filled.mean()).to_numpy()
+
+
+def _standardised(values: Floats) -> Floats:
+    centred = values - values.mean(axis=-1, keepdims=True)
+    return centred / centred.std()
