@@ -1,0 +1,76 @@
+"""Finding the units and columns that a caller names."""
+
+import difflib
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mfcausal.arrays import Ints
+from mfcausal.errors import PanelError
+from mfcausal.text import name_some, period_text
+
+
+def as_list(labels: Any) -> list[Any]:
+    """Nothing, one label or any collection of labels, as a list."""
+    if labels is None:
+        return []
+    if isinstance(labels, str | bytes) or not isinstance(labels, Iterable):
+        return [labels]
+    return np.atleast_1d(labels).tolist() if getattr(labels, "ndim", 1) == 0 else list(labels)
+
+
+def tidy(label: Any) -> str:
+    """A label's text without stray spaces, so that 7, 7.0 and ` 7` agree but `007` does not."""
+    return " ".join(unicodedata.normalize("NFC", period_text(label)).split())
+
+
+def fold(label: Any) -> str:
+    return tidy(label).casefold()
+
+
+def matches(index: pd.Index, labels: list[Any]) -> list[list[int]]:
+    """For each label, the positions that match it exactly or, failing that, up to case and spaces."""
+    known = index.tolist()
+    found: list[list[int]] = [[] for _ in labels]
+    for key in (_exact, tidy, fold):
+        if all(found):
+            break
+        positions: dict[Any, list[int]] = {}
+        for position, label in enumerate(known):
+            positions.setdefault(key(label), []).append(position)
+        found = [hit or positions.get(key(label), []) for hit, label in zip(found, labels, strict=True)]
+    return found
+
+
+def _exact(label: Any) -> Any:
+    # True == 1 in Python, but a boolean never names unit 1.
+    return repr(label) if isinstance(label, bool | np.bool_) or not pd.api.types.is_hashable(label) else label
+
+
+def find(index: pd.Index, labels: list[Any], noun: str) -> Ints:
+    """The position of each label; an error with the nearest names unless it has exactly one."""
+    found = matches(index, labels)
+    for label, hits in zip(labels, found, strict=True):
+        if not hits:
+            raise PanelError(f"There is no {noun} {period_text(label)!r}. {suggestion(index, label, noun)}")
+        if len(hits) > 1:
+            raise PanelError(
+                f"{period_text(label)!r} matches more than one {noun}: {quoted(index[hits])}. "
+                "Spell it exactly, or give each its own name."
+            )
+    return np.array([hits[0] for hits in found], dtype=np.intp)
+
+
+def suggestion(index: pd.Index, label: Any, noun: str) -> str:
+    names = {fold(name): name for name in index[:20_000]}
+    nearest = [names[key] for key in difflib.get_close_matches(fold(label), names)]
+    if nearest:
+        return f"Check the spelling; the nearest {'is' if len(nearest) == 1 else 'are'} {quoted(nearest)}."
+    return f"Choose one of the {noun}s: {quoted(index, 12)}."
+
+
+def quoted(labels: Any, most: int = 5) -> str:
+    return name_some([repr(period_text(label)[:60]) for label in labels[:most]], most, len(labels))

@@ -1,0 +1,137 @@
+"""The one place where input becomes a `Panel`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mfcausal.arrays import Ints
+from mfcausal.errors import PanelError
+from mfcausal.panel.design import Design, build_design, untreated_design
+from mfcausal.panel.extras import read_covariates, read_weights
+from mfcausal.panel.frames import from_other_library, to_frame
+from mfcausal.panel.grid import Grid
+from mfcausal.panel.labels import as_list, find
+from mfcausal.panel.long import long_grid
+from mfcausal.panel.order import data_order
+from mfcausal.panel.panel import Panel
+from mfcausal.panel.treatment import mentioned_units, read_status
+from mfcausal.panel.wide import wide_grid
+from mfcausal.text import count, name_some
+
+
+def read_panel(
+    panel: Any,
+    treated: Any = None,
+    post: Any = None,
+    *,
+    unit: Any = None,
+    time: Any = None,
+    outcome: Any = None,
+    adoption: Any = None,
+    covariates: Any = None,
+    weights: Any = None,
+    exclude: Any = None,
+    anticipation: int = 0,
+    washout: int = 0,
+) -> Panel:
+    """Validate any form of input. The arguments are those of `mfcausal.att`; see docs/inputs.md."""
+    if isinstance(panel, Panel):
+        roles = {"treated": treated, "post": post, "unit": unit, "time": time, "outcome": outcome}
+        _refuse_settings(**roles, adoption=adoption, covariates=covariates, weights=weights, exclude=exclude)
+        _refuse_settings(anticipation=anticipation or None, washout=washout or None)
+        if not panel.treated.any():
+            raise PanelError(
+                "This Panel has no treated cell. Make it with `read_panel(data, treated, post)`."
+            )
+        return panel
+    treated, post = _plain(treated), _plain(post)
+    others = [adoption, weights, *as_list(covariates), treated if unit is not None else None]
+    grid = _grid(panel, unit, time, outcome, exclude, mentioned_units(treated, post), others)
+    status, notes = read_status(grid, treated, post, adoption)
+    design = build_design(grid, status, anticipation, washout)
+    design.notes.extend(notes)
+    return _assemble(grid, design, weights, covariates, _names([outcome, treated, adoption]))
+
+
+def read_history(
+    panel: Any,
+    *,
+    unit: Any = None,
+    time: Any = None,
+    outcome: Any = None,
+    covariates: Any = None,
+    weights: Any = None,
+    exclude: Any = None,
+    mentioned: Any = None,
+) -> Panel:
+    """A panel with no treatment, for planning. `mentioned` units tell which way round a wide table is."""
+    if isinstance(panel, Panel):
+        _refuse_settings(unit=unit, time=time, outcome=outcome, covariates=covariates, weights=weights)
+        _refuse_settings(exclude=as_list(exclude) or None)
+        return panel
+    grid = _grid(panel, unit, time, outcome, exclude, as_list(mentioned), [weights, *as_list(covariates)])
+    return _assemble(grid, untreated_design(grid), weights, covariates, _names([outcome]))
+
+
+def find_units(panel: Panel, labels: Any) -> Ints:
+    """The rows of one label or several, matched up to case and spaces."""
+    return find(panel.units, as_list(_plain(labels)), "unit")
+
+
+def _plain(value: Any) -> Any:
+    return list(value) if isinstance(value, Iterator) else from_other_library(value)
+
+
+def _names(arguments: list[Any]) -> list[Any]:
+    return [value for value in arguments if value is not None and pd.api.types.is_scalar(value)]
+
+
+def _refuse_settings(**settings: Any) -> None:
+    if given := [f"`{name}=`" for name, value in settings.items() if value is not None]:
+        raise PanelError(f"A Panel is already read. Leave out {name_some(given)}, or pass the original data.")
+
+
+def _grid(
+    data: Any, unit: Any, time: Any, outcome: Any, exclude: Any, mentioned: list[Any], others: list[Any]
+) -> Grid:
+    frame, excluded = to_frame(data), as_list(_plain(exclude))
+    if outcome is not None or (unit is not None and time is not None) or frame.index.nlevels > 1:
+        return long_grid(frame, unit, time, outcome, excluded)
+    return wide_grid(frame, unit, time, excluded, mentioned, _names(others))
+
+
+def _assemble(grid: Grid, design: Design, weights: Any, covariates: Any, reserved: list[Any]) -> Panel:
+    """Keep the units and the stretch of periods that have untreated cells, in the data's own order."""
+    treated, notes = design.treated, [*grid.notes, *grid.timeline.notes, *design.notes]
+    cell_weights = None
+    if weights is not None:
+        needed = treated if treated.any() else design.untreated
+        cell_weights = read_weights(grid, _plain(weights), needed)
+        if (weightless := treated & (cell_weights == 0)).any():
+            notes.append(f"Left out {count(weightless.sum(), 'treated cell')} with a weight of 0.")
+            treated = treated & ~weightless
+        if np.ptp(cell_weights[needed & ~weightless]) == 0:
+            cell_weights = None
+    cube, names = read_covariates(grid, covariates, reserved) if as_list(covariates) else (None, ())
+
+    seen = np.flatnonzero(design.untreated.any(axis=0))
+    span = slice(seen[0], seen[-1] + 1)
+    kept = np.flatnonzero(design.untreated.any(axis=1))
+    order = data_order(np.where(design.untreated, grid.outcome, np.nan)[kept, span], treated[kept, span])
+    cells = (kept[order], span)
+    return Panel(
+        outcome=grid.outcome[cells],
+        treated=treated[cells],
+        untreated=design.untreated[cells],
+        spell_start=np.where(treated[cells], np.maximum(design.spell_start[cells] - seen[0], 0), -1),
+        units=grid.units[kept[order]],
+        periods=grid.timeline.labels[span],
+        listing=np.argsort(order),
+        weights=None if cell_weights is None else cell_weights[cells],
+        covariates=None if cube is None else cube[cells],
+        covariate_names=names,
+        outcome_name=grid.outcome_name,
+        notes=tuple(notes),
+    )

@@ -1,0 +1,193 @@
+"""Every way of saying who was treated when, as one status for each cell: 1, 0, or NaN for unknown."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mfcausal.arrays import Floats, Mask
+from mfcausal.errors import PanelError
+from mfcausal.panel.grid import Grid, unit_range
+from mfcausal.panel.labels import as_list, find, matches, quoted, suggestion
+from mfcausal.panel.masks import is_mask, is_matrix, matrix_status, period_mask, row_flags, unit_mask
+from mfcausal.panel.values import as_text, name_cells, to_flags
+from mfcausal.text import name_some, period_text
+
+_NEVER = ("inf", "+inf", "-inf", "infinity", "never")
+
+
+def mentioned_units(treated: Any, post: Any) -> list[Any]:
+    """The labels in `treated`, which tell a wide table's orientation."""
+    if is_matrix(treated):
+        return []
+    if _is_mapping(treated, post) or (isinstance(treated, pd.Series) and is_mask(treated)):
+        return list(treated.keys())
+    return [] if is_mask(treated) else as_list(treated)
+
+
+def read_status(grid: Grid, treated: Any, post: Any, adoption: Any) -> tuple[Floats, list[str]]:
+    if adoption is not None:
+        _refuse_extra("`adoption=` already says who is treated and when", treated=treated, post=post)
+        return _from_starts(grid, _adoption_starts(grid, adoption))
+    if treated is None:
+        raise PanelError(
+            "Nothing says who was treated. Pass `treated=` (units with `post=`, or a 0/1 column), or "
+            "`adoption=` (the column of first treated periods)."
+        )
+    if is_matrix(treated):
+        _refuse_extra("A matrix in `treated=` already says when", post=post)
+        return matrix_status(grid, treated), []
+    if _is_mapping(treated, post):
+        _refuse_extra("A mapping in `treated=` already says when", post=post)
+        starts = np.full(len(grid.units), np.nan)
+        rows = find(grid.units, list(treated.keys()), "unit")
+        _refuse_repeated(grid, rows)
+        starts[rows] = _positions(grid, pd.Series([v for _, v in treated.items()], dtype=object), "The start")
+        return _from_starts(grid, starts)
+    flags = _flag_column(grid, treated)
+    if flags is not None:
+        return _from_flags(grid, flags, post), []
+    chosen = np.zeros(len(grid.units), dtype=bool)
+    chosen[unit_mask(grid, treated) if is_mask(treated) else find(grid.units, as_list(treated), "unit")] = (
+        True
+    )
+    if chosen.any() and grid.excluded[chosen].all():
+        raise PanelError(
+            f"{quoted(grid.units[chosen])} is both treated and excluded. Take it out of `exclude=`."
+        )
+    if post is None:
+        raise PanelError(f"`post=` is missing. Give the first treated period, from {grid.timeline.span}.")
+    return np.outer(chosen, _treated_periods(grid, post)).astype(float), []
+
+
+def _is_mapping(treated: Any, post: Any) -> bool:
+    return isinstance(treated, Mapping) or (
+        isinstance(treated, pd.Series) and post is None and not is_mask(treated)
+    )
+
+
+def _refuse_extra(reason: str, **arguments: Any) -> None:
+    if extra := [f"`{name}=`" for name, value in arguments.items() if value is not None]:
+        raise PanelError(f"{reason}. Leave out {name_some(extra)}.")
+
+
+def _refuse_repeated(grid: Grid, rows: np.ndarray) -> None:
+    repeated = pd.Index(rows).duplicated()
+    if repeated.any():
+        raise PanelError(
+            f"`treated=` gives {quoted(grid.units[rows[repeated]])} more than one start. Keep one."
+        )
+
+
+def _flag_column(grid: Grid, treated: Any) -> Floats | None:
+    """One flag for each of the table's rows, if `treated` is a column or names one."""
+    if is_mask(treated):
+        return row_flags(grid, treated)
+    if not pd.api.types.is_scalar(treated) or grid.table.columns.empty:
+        return None
+    is_unit = bool(matches(grid.units, [treated])[0])
+    if not matches(grid.table.columns, [treated])[0]:
+        if is_unit:
+            return None
+        names = grid.table.columns.astype(object).append(grid.units.astype(object))
+        raise PanelError(
+            f"There is no unit or column {period_text(treated)!r}. {suggestion(names, treated, 'name')}"
+        )
+    if is_unit:
+        raise PanelError(
+            f"{treated!r} is both a column and a unit. For the unit, pass a list, `treated=[{treated!r}]`; "
+            "for the column, rename it."
+        )
+    return to_flags(grid.column(treated), f"The treatment column {treated!r}", grid.name_row)
+
+
+def _from_flags(grid: Grid, flags: Floats, post: Any) -> Floats:
+    status = grid.spread(flags)
+    least, ever = unit_range(status)
+    per_unit = not (least < ever).any()
+    if post is None:
+        if per_unit and (ever == 1).any():
+            raise PanelError(
+                "The treatment column never changes within a unit, so there is no pre-period. If it marks "
+                "the treated units, add `post=` with the first treated period."
+            )
+        return status
+    implied = np.outer(ever, _treated_periods(grid, post))
+    clashes = np.flatnonzero(np.abs(status - implied) > 0)
+    if not per_unit and len(clashes):
+        raise PanelError(
+            f"The treatment column disagrees with `post=` in {name_cells(clashes, grid.name_cell)}. Leave out "
+            "`post=` to follow the column, or list the treated units in `treated=` to follow `post=`."
+        )
+    return np.where(np.isnan(status) & ~np.isnan(grid.outcome), np.nan, implied)
+
+
+def _treated_periods(grid: Grid, post: Any) -> Mask:
+    timeline = grid.timeline
+    periods = np.arange(len(timeline.labels))
+    if is_mask(post):
+        return period_mask(grid, post)
+    if isinstance(post, str) and matches(grid.table.columns, [post])[0]:
+        return period_mask(grid, to_flags(grid.column(post), f"The column {post!r}", grid.name_row), True)
+    values = as_list(post)
+    if not values:
+        raise PanelError("`post=` is empty. Give the first treated period, or a list of the treated periods.")
+    positions = timeline.locate(values, "`post=`")
+    outside = (positions < 0) | (positions > periods[-1])
+    if outside.any():
+        raise PanelError(
+            f"`post=` {period_text(values[outside.argmax()])} is outside the panel, whose periods run from "
+            f"{timeline.span}. Choose one of them after the first."
+        )
+    if np.ndim(post) == 0 and not isinstance(post, set | frozenset):
+        return periods >= positions[0]
+    if (positions % 1).any():
+        raise PanelError(
+            f"`post=` lists {period_text(values[(positions % 1).argmax()])}, which is not a period. A list is "
+            "exactly the treated periods; a single value starts the treatment."
+        )
+    return np.isin(periods, positions)
+
+
+def _adoption_starts(grid: Grid, adoption: Any) -> Floats:
+    if not pd.api.types.is_scalar(adoption):
+        raise PanelError(
+            "`adoption=` is the name of a column. Pass a mapping from unit to period as `treated=`."
+        )
+    first, last = unit_range(grid.spread(_positions(grid, grid.column(adoption), "The adoption period")))
+    if (first < last).any():
+        raise PanelError(
+            f"The adoption column {adoption!r} changes within {quoted(grid.units[first < last])}. It must "
+            "hold one first treated period for each unit; pass a 0/1 column as `treated=` instead."
+        )
+    return first
+
+
+def _positions(grid: Grid, starts: pd.Series, what: str) -> Floats:
+    """Where each start lies on the timeline: NaN if it is missing, infinite if it says never."""
+    codes, distinct = pd.factorize(starts)
+    text = as_text(pd.Series(distinct.tolist(), dtype=object))
+    zero = text.str.fullmatch(r"0+(?:[.,]0*)?", na=False).to_numpy(dtype=bool)
+    if zero.any() and not grid.timeline.dated and (grid.timeline.at == 0).any():
+        raise PanelError(
+            f"{what} 0 is ambiguous, since 0 is also a period: it could mean never treated, or treated from "
+            "period 0. Use a missing value or infinity for never; for a start at 0, use a 0/1 column."
+        )
+    positions = np.where(text.isna(), np.nan, np.inf)
+    dated = text.notna().to_numpy() & ~zero & ~text.isin(_NEVER).to_numpy(dtype=bool)
+    positions[dated] = grid.timeline.locate(distinct[dated].tolist(), what)
+    return np.append(positions, np.nan)[codes]
+
+
+def _from_starts(grid: Grid, starts: Floats) -> tuple[Floats, list[str]]:
+    periods = np.arange(len(grid.timeline.labels))
+    late = grid.units[np.isfinite(starts) & (starts > periods[-1])]
+    status = (periods >= starts[:, None]).astype(float)
+    if len(late) and not status.any():
+        raise PanelError(
+            f"Every start is outside the panel, whose periods run from {grid.timeline.span}. Give first "
+            "treated periods among them."
+        )
+    note = f"Treated only after the last period, so used as controls: {name_some(late)}."
+    return status, [note] if len(late) else []

@@ -1,0 +1,177 @@
+"""Wide data: a row for each unit and a column for each period, or the other way round."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mfcausal.arrays import Floats, Mask
+from mfcausal.errors import PanelError
+from mfcausal.panel.frames import file_labels
+from mfcausal.panel.grid import Grid, cell_name
+from mfcausal.panel.labels import find, fold, matches, quoted, tidy
+from mfcausal.panel.limits import check_grid
+from mfcausal.panel.periods import NoOrderError, are_periods
+from mfcausal.panel.timeline import build_timeline, plain_index
+from mfcausal.panel.values import is_numeric, refuse_infinite, to_numbers, try_numbers
+
+_TIME_NAME = re.compile(r"(year|yr|quarter|month|week|day|date|time|period|t|ds)s?")
+_IF_LONG = "If the data is long, name its columns with `unit=`, `time=` and `outcome=`."
+
+
+def wide_grid(
+    frame: pd.DataFrame, unit: Any, time: Any, exclude: list[Any], mentioned: list[Any], others: list[Any]
+) -> Grid:
+    """`mentioned` are labels that the caller takes for units; `others` may name columns that are no periods."""
+    check_grid(max(frame.shape), min(frame.shape))
+    from_file, decimal = frame.attrs.get("file", False), frame.attrs.get("decimal")
+    if frame.columns.nlevels > 1:
+        frame = _one_header(frame)
+    aside = sorted({hit for hits in matches(frame.columns, others) for hit in hits})
+    table = frame.iloc[:, aside] if aside else pd.DataFrame()
+    if aside:
+        frame = frame.drop(columns=table.columns)
+    frame = _with_row_labels(frame, time if unit is None else unit, from_file)
+    frame, labelled = _without_blanks(frame, from_file)
+    transposed = time is not None or (unit is None and _periods_in_rows(frame, [*mentioned, *exclude]))
+    if transposed and aside:
+        raise PanelError(
+            f"With periods in rows, {quoted(table.columns)} cannot describe units. Use long data."
+        )
+    units, labels = (frame.columns, frame.index) if transposed else (frame.index, frame.columns)
+    units = plain_index(units).rename("unit" if units.name in (None, "") else units.name)
+    _refuse_repeats(units, units if units.dtype.kind != "O" else pd.Index(map(tidy, units.tolist())), "unit")
+    try:
+        timeline, positions = build_timeline(
+            labels.rename("time" if labels.name in (None, "") else labels.name)
+        )
+    except NoOrderError as error:
+        raise PanelError(
+            f"{error} A wide table has one column of labels, then only periods. {_IF_LONG}"
+        ) from None
+    _refuse_repeats(labels, pd.Index(positions), "period")
+    check_grid(len(units), len(timeline.labels))
+    excluded = np.zeros(len(units), dtype=bool)
+    excluded[find(units, exclude, "unit")] = True
+    outcome = np.full((len(units), len(timeline.labels)), np.nan)
+    outcome[np.ix_(~excluded, positions)] = _outcomes(frame, transposed, ~excluded, decimal)
+    rows = np.flatnonzero(~excluded)
+    table = table[labelled].iloc[rows] if aside else table
+    return Grid(
+        outcome,
+        units,
+        timeline,
+        excluded,
+        table,
+        rows,
+        column_period=positions,
+        transposed=transposed,
+        decimal=decimal,
+    )
+
+
+def _one_header(frame: pd.DataFrame) -> pd.DataFrame:
+    """`pivot` leaves the outcome's name above the periods."""
+    constant = [level for level in range(frame.columns.nlevels) if len(frame.columns.unique(level)) == 1]
+    if len(constant) != frame.columns.nlevels - 1:
+        raise PanelError(
+            "The columns have several levels. Select one outcome, so that they are only periods."
+        )
+    return frame.droplevel(constant, axis=1)
+
+
+def _with_row_labels(frame: pd.DataFrame, name: Any, from_file: bool) -> pd.DataFrame:
+    """Move the column of labels, if there is one, to the index."""
+    if name is not None and frame.index.name is not None and fold(name) == fold(frame.index.name):
+        return frame
+    if name is None and not _first_column_is_labels(frame, from_file):
+        return frame
+    position = 0 if name is None else find(frame.columns, [name], "column")[0]
+    rest = frame.iloc[:, np.arange(frame.shape[1]) != position]
+    return rest.set_axis(pd.Index(frame.iloc[:, position])).set_axis(rest.columns.infer_objects(), axis=1)
+
+
+def _first_column_is_labels(frame: pd.DataFrame, from_file: bool) -> bool:
+    counts_rows = frame.index.name is None and frame.index.dtype.kind == "i"
+    if not counts_rows or frame.shape[1] < 2 or frame.columns.dtype.kind != "O":
+        return False
+    first = frame.iloc[:, 0]
+    if are_periods(frame.columns):
+        return False
+    if from_file or _TIME_NAME.fullmatch(fold(first.name)) or are_periods(frame.columns[1:]):
+        return True
+    return not is_numeric(first.dtype) and bool(try_numbers(first, "", str, ".")[1].any())
+
+
+def _without_blanks(frame: pd.DataFrame, from_file: bool) -> tuple[pd.DataFrame, Mask]:
+    """Drop spacer rows, and a file's footnotes; return which rows stay."""
+    keep = ~pd.isna(frame.index.to_flat_index())
+    if not keep.all() and frame[~keep].notna().any(axis=None):
+        raise PanelError(
+            f"Row {np.argmin(keep) + 1} has values but no label. Give it one; if a unit is called NA, pass "
+            "the file's path, or read it with `keep_default_na=False`."
+        )
+    if from_file:
+        empty = frame.isna().all(axis=1).to_numpy()
+        footnotes = np.logical_and.accumulate(empty[::-1])[::-1]
+        keep &= ~(footnotes & np.asarray(frame.index.astype(str).str.contains(r"[:*#]|\s\S+\s")))
+    if not keep.all():
+        frame = frame[keep]
+    if frame.empty:
+        raise PanelError(
+            f"The panel is empty. It needs a row for each unit and a column for each period. {_IF_LONG}"
+        )
+    if from_file:
+        frame = frame.set_axis(file_labels(frame.index)).set_axis(file_labels(frame.columns), axis=1)
+    return frame, keep
+
+
+def _periods_in_rows(frame: pd.DataFrame, mentioned: list[Any]) -> bool:
+    index, columns = frame.index, frame.columns
+    if isinstance(index, pd.DatetimeIndex | pd.PeriodIndex) or index.inferred_type in ("date", "datetime"):
+        return True
+    if mentioned and any(matches(index, mentioned)):
+        return False
+    positions = isinstance(index, pd.RangeIndex) and isinstance(columns, pd.RangeIndex)
+    if mentioned and not positions and any(matches(columns, mentioned)):
+        return are_periods(index)
+    if index.dtype.kind == "O" and are_periods(index, dated=True) and not are_periods(columns, dated=True):
+        return True
+    named_as_time = index.name is not None and _TIME_NAME.fullmatch(fold(index.name)) is not None
+    return (
+        (named_as_time or not (mentioned or are_periods(columns))) and are_periods(index) and index.is_unique
+    )
+
+
+def _refuse_repeats(labels: pd.Index, keys: pd.Index, noun: str) -> None:
+    if not keys.is_unique:
+        raise PanelError(
+            f"Duplicate {noun}s: {quoted(labels[keys.duplicated()].unique())} appear more than once in a wide "
+            f"table. Remove or aggregate the repeats. {_IF_LONG}"
+        )
+
+
+def _outcomes(frame: pd.DataFrame, transposed: bool, kept: Mask, decimal: str | None) -> Floats:
+    """(kept units, the caller's periods)."""
+    if not kept.all():
+        frame = frame.iloc[:, kept] if transposed else frame.iloc[kept]
+    rows, columns = frame.shape
+
+    def where(flat: int) -> str:
+        row, column = frame.index[flat % rows], frame.columns[flat // rows]
+        return cell_name(column, row) if transposed else cell_name(row, column)
+
+    values = table_numbers(frame, "The outcome", where, decimal)
+    refuse_infinite(values, "The outcome", where)
+    by_column = values.reshape(columns, rows)
+    return by_column if transposed else by_column.T
+
+
+def table_numbers(frame: pd.DataFrame, what: str, where: Any, decimal: str | None) -> Floats:
+    """All the cells, column after column. They are read together, so that one decimal mark serves all."""
+    if all(map(is_numeric, set(frame.dtypes))):
+        return frame.to_numpy(dtype=float, na_value=np.nan).ravel(order="F")
+    return to_numbers(
+        pd.concat([column for _, column in frame.items()], ignore_index=True), what, where, decimal
+    )
