@@ -8,10 +8,13 @@ from mfcausal.fit import Fit
 from mfcausal.panel.panel import Panel
 from mfcausal.text import count, name_some, number
 from mfcausal.uncertainty import Estimates
-from mfcausal.uncertainty.design import first_targets
+from mfcausal.uncertainty.design import backdate, first_targets, lead_cells
+from mfcausal.uncertainty.resampling import fill_or_nan
 
 SHORT_HISTORY = 3
 DOMINANT_SHARE = 0.5
+FALSE_START = 0.01  # the p-value at which a backdated placebo speaks up
+SHORTER_HISTORY = 1.2  # allows for a backdated fit's having less to learn from
 
 
 def left_out(panel: Panel, fit: Fit) -> Iterator[str]:
@@ -39,11 +42,28 @@ def percent_doubt(fit: Fit, se: float) -> tuple[str, ...]:
 def alarms(fit: Fit, overall: Estimates) -> Iterator[str]:
     yield from _short_history(fit.panel)
     yield from _dominant_unit(fit, overall)
-    if fit.prediction.false_start is not None:
+    early = _backdated_effect(fit, overall)
+    if early is not None and early.p_value().item() < FALSE_START:
         yield (
-            f"A backdated placebo finds an effect of {number(fit.prediction.false_start)} before treatment began: "
-            "the treated units were already moving apart, or reacted early. See diagnose() and anticipation=."
+            f"A backdated placebo finds an effect of {number(early.estimate.item())} before treatment began: "
+            "the treated were already moving apart, or reacted early. See diagnose() and anticipation=."
         )
+
+
+def _backdated_effect(fit: Fit, overall: Estimates) -> Estimates | None:
+    """For a method with no errors of its own: one more fill, judged by the real estimate's errors."""
+    if fit.prediction.backdated is not None:
+        return fit.prediction.backdated.overall()
+    if fit.prediction.errors is None or fit.prediction.fill.errors is not None or fit.method.slow:
+        return None
+    visible, target = fit.visible, fit.panel.treated
+    leads = lead_cells(visible, target, int(target.sum(axis=1).max()))
+    if not leads.any():
+        return None
+    filled = next(fill_or_nan(fit.method, [backdate(visible, target, leads)], fit.seed))
+    misses = (visible - filled)[leads]
+    fewer_cells = np.sqrt(max(target.sum() / leads.sum(), 1))
+    return Estimates(misses.mean(keepdims=True), SHORTER_HISTORY * fewer_cells * overall.se, overall.df)
 
 
 def _short_history(panel: Panel) -> Iterator[str]:

@@ -25,7 +25,8 @@ class Fit:
 
     @classmethod
     def of(cls, panel: Panel, method: Method, offset: Floats, seed: int, intervals: bool) -> "Fit":
-        prediction = predict(method, panel.visible - offset, panel.treated, seed, intervals)
+        visible, outcome = panel.visible - offset, panel.outcome - offset
+        prediction = predict(method, visible, panel.treated, seed, intervals, outcome)
         cells = _effects(prediction, panel, offset)
         if not cells.weight.any():
             raise PanelError(
@@ -62,8 +63,8 @@ class Fit:
         if not held_out.any():
             return None
         try:
-            problem = backdate(self.visible, self.panel.treated, held_out)
-            prediction = predict(self.method, *problem, self.seed, self.intervals)
+            visible, target = backdate(self.visible, self.panel.treated, held_out)
+            prediction = predict(self.method, visible, target, self.seed, self.intervals)
         except PanelError:  # too little history is left for this method
             return None
         cells = _effects(prediction, self.panel, self.offset).select(held_out[prediction.scored])

@@ -30,7 +30,10 @@ class Errors:
     def spread(self, averages: sparse.csr_array) -> tuple[Floats, Floats]:
         """Student-t scale and degrees of freedom for each row of weights in `averages` (rows, cells)."""
         variance = sum(row_squares(averages @ part) for part in self.parts.values())
-        return np.sqrt(variance), self._freedom(self._tail_sums(averages))
+        return np.sqrt(variance), self.freedom(averages)
+
+    def freedom(self, averages: sparse.csr_array) -> Floats:
+        return self._freedom(self._tail_sums(averages))
 
     def running_spread(self, averages: sparse.csr_array) -> tuple[Floats, Floats]:
         """`spread` of the running sums of rows that share no cell, without forming their dense weights."""

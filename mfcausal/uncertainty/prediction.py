@@ -1,22 +1,28 @@
 """A method's fill together with the errors to expect from it. Arrays in, arrays out."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mfcausal.arrays import Floats, Mask
 from mfcausal.errors import PanelError
 from mfcausal.methods.base import Fill, Method
+from mfcausal.methods.sdid import SDiD
+from mfcausal.text import count
 from mfcausal.uncertainty.averages import CellEffects
+from mfcausal.uncertainty.calibration import calibrated, evidence, variance_factors
 from mfcausal.uncertainty.design import Problem
 from mfcausal.uncertainty.distribution import Errors
-from mfcausal.uncertainty.resampling import Resampler
+from mfcausal.uncertainty.jackknife import jackknife
+from mfcausal.uncertainty.rehearsal import Rehearsal, rehearsals
+from mfcausal.uncertainty.resampling import Resampled, Resampler
 
 NO_INTERVAL = (
     "There is no interval: placebos need at least two controls that the method can predict, or a "
     "pre-period at least three periods longer than the treatment. The default method needs neither."
 )
+ALARMING_FACTOR = 4  # of a variance
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +32,7 @@ class Prediction:
     errors: Errors | None = None  # over `scored`, in row-major order
     procedure: str = ""  # where the errors come from
     notes: tuple[str, ...] = ()
-    false_start: float | None = None  # a clear effect that a backdated placebo found before treatment
+    backdated: CellEffects | None = None  # the misses just before treatment, if they came at no extra cost
 
     def effects(self, outcome: Floats, weights: Floats | None = None) -> CellEffects:
         unit, period = np.nonzero(self.scored)
@@ -36,10 +42,26 @@ class Prediction:
 
 
 def predict(
-    method: Method, visible: Floats, target: Mask, seed: int = 0, intervals: bool = True
+    method: Method,
+    visible: Floats,
+    target: Mask,
+    seed: int = 0,
+    intervals: bool = True,
+    outcome: Floats | None = None,
 ) -> Prediction:
-    """Fill the `target` cells of `visible` and find their errors, exactly as `att` does."""
-    return _assess(method, visible, target, method.fill(visible, target, seed), seed, intervals)
+    """Fill the `target` cells of `visible` and find their errors, exactly as `att` does.
+
+    Only the jackknife, which measures how the treated units' effects differ, reads `outcome`.
+    """
+    tuned = method.tuned(visible, target, seed)
+    # Alone, never in a batch with placebos, so that not even its last digit depends on `intervals`.
+    bare = _bare(method, tuned.fill(visible, target, seed), target)
+    if not intervals:
+        return replace(bare, errors=None)
+    if bare.errors is None:
+        return _resampled(bare, tuned, visible, seed, outcome)
+    plan = rehearsals(visible, target, seed)
+    return _calibrated(bare, plan, tuned.fill_many((each.problem for each in plan), seed))
 
 
 def predict_many(method: Method, problems: Iterable[Problem], seed: int = 0) -> Iterator[Prediction]:
@@ -47,22 +69,44 @@ def predict_many(method: Method, problems: Iterable[Problem], seed: int = 0) -> 
     return (predict(method, visible, target, seed) for visible, target in problems)
 
 
-def _assess(
-    method: Method, visible: Floats, target: Mask, fill: Fill, seed: int, intervals: bool
-) -> Prediction:
+def _bare(method: Method, fill: Fill, target: Mask) -> Prediction:
     scored = target & np.isfinite(fill.values)
     if not scored.any():
-        reasons = " ".join(fill.notes)
-        raise PanelError(
-            f"{method.label} could predict none of the treated cells. {reasons} Try the default method."
+        raise PanelError(f"{method.label} could predict none of the treated cells. Try the default method.")
+    return Prediction(fill, scored, fill.errors and fill.errors.select(scored[target]))
+
+
+def _calibrated(bare: Prediction, plan: list[Rehearsal], fills: Iterable[Fill]) -> Prediction:
+    assert bare.errors is not None
+    passes = [
+        Prediction(fill, each.target, fill.errors).effects(each.matrix)
+        for each, fill in zip(plan, fills, strict=True)
+    ]
+    factors = variance_factors([evidence(cells) for cells in passes])
+    backdated = None
+    if plan and plan[0].backdated and passes[0].errors:
+        backdated = replace(passes[0], errors=calibrated(passes[0].errors, factors))
+    procedure, notes = "the model's predicted errors", ()
+    if passes:
+        procedure += f", checked on {count(len(passes), 'placebo block')} of this panel"
+    if factors.max() > ALARMING_FACTOR:
+        notes = (
+            f"The model missed this panel's placebo blocks by {factors.max() ** 0.5:.1f} times what it "
+            "expected. The intervals are widened to match, but the panel is unlike those it knows.",
         )
-    if not intervals:
-        return Prediction(fill, scored)
-    if fill.errors is not None:
-        return Prediction(
-            fill, scored, fill.errors.select(scored[target]), "the model's predictive distribution"
-        )
-    found = Resampler(method, visible, scored, fill, seed).run()
+    return Prediction(bare.fill, bare.scored, calibrated(bare.errors, factors), procedure, notes, backdated)
+
+
+def _resampled(
+    bare: Prediction, method: Method, visible: Floats, seed: int, outcome: Floats | None
+) -> Prediction:
+    notes: tuple[str, ...] = ()
+    if isinstance(method, SDiD) and method.inference == "jackknife" and outcome is not None:
+        tried = jackknife(method, visible, bare.scored, bare.effects(outcome).effect)
+        if isinstance(tried, Resampled):
+            return replace(bare, errors=tried.errors, procedure=tried.procedure)
+        notes = (f"The jackknife was not used, because {tried}.",)
+    found = Resampler(method, visible, bare.scored, bare.fill, seed).run()
     if found is None:
-        return Prediction(fill, scored, notes=(NO_INTERVAL,))
-    return Prediction(fill, scored, found.errors, found.procedure, found.notes)
+        return replace(bare, notes=(*notes, NO_INTERVAL))
+    return replace(bare, errors=found.errors, procedure=found.procedure, notes=notes + found.notes)

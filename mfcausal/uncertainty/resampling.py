@@ -152,11 +152,14 @@ class Resampler:
         if sizes is not None:
             loadings *= sizes[treated][unit] / sizes[controls][chosen, None]
         own = _as_sources(loadings, centred=False)
-        if own is None:
-            return None
-        width = own.shape[1]
-        columns = (unit[:, None] * width + np.arange(width)).ravel()
-        return sparse.csr_array((own.ravel(), columns, np.arange(len(unit) + 1) * width))
+        return None if own is None else own_sources(own, unit)
+
+
+def own_sources(loadings: Floats, unit: Ints) -> sparse.csr_array:
+    """Spread (cells, sources) out so that no two units share a source."""
+    width = loadings.shape[1]
+    columns = (unit[:, None] * width + np.arange(width)).ravel()
+    return sparse.csr_array((loadings.ravel(), columns, np.arange(len(unit) + 1) * width))
 
 
 def fill_or_nan(method: Method, problems: Iterable[Problem], seed: int) -> Iterator[Floats]:
