@@ -92,7 +92,7 @@ def estimate(
     """`att` for a panel that has been read and a method object."""
     if not isinstance(seed, Integral) or seed < 0:
         raise PanelError(f"seed must be a whole number, 0 or more, not {seed!r}.")
-    adjustment = adjust(panel, seed)
+    adjustment = adjust(panel)
     fit = Fit.of(panel, method, adjustment.offset, seed, intervals=level is not None)
     overall = fit.cells.overall()
     effect = overall.single(level, alternative)
