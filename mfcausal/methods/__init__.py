@@ -10,6 +10,7 @@ from mfcausal.methods.did import DiD
 from mfcausal.methods.function import Function
 from mfcausal.methods.hyperimpute import HyperImpute
 from mfcausal.methods.knn import KNN
+from mfcausal.methods.matrixformer import MatrixFormer
 from mfcausal.methods.mcnnm import MCNNM
 from mfcausal.methods.sc import SC
 from mfcausal.methods.sdid import SDiD
@@ -23,6 +24,7 @@ __all__ = [
     "DiD",
     "Fill",
     "HyperImpute",
+    "MatrixFormer",
     "Method",
     "MethodLike",
     "SDiD",
@@ -33,7 +35,8 @@ __all__ = [
 MethodLike = str | Method | Callable[..., Any]
 
 METHODS: dict[str, Method] = {
-    method.name: method for method in (SDiD(), SC(), DiD(), SoftImpute(), KNN(), HyperImpute(), MCNNM())
+    method.name: method
+    for method in (MatrixFormer(), SDiD(), SC(), DiD(), SoftImpute(), KNN(), HyperImpute(), MCNNM())
 }
 
 

@@ -1,0 +1,55 @@
+"""The two frozen experts, blended into one fill with one distribution of errors."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, islice
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from mfcausal.arrays import Floats, Mask
+from mfcausal.model.network import Expert
+
+BATCH_CELLS = {"cpu": 20_000, "cuda": 1_000_000}
+# These describe the experts' joint errors on synthetic panels: `python -m mfcausal.pretrain.blend` measures them.
+ERROR_CORRELATION = 0.8
+
+
+class Cells(NamedTuple):
+    """Predictions for a matrix's targets, in row-major order."""
+
+    fill: Floats  # (cells,)
+    loadings: Floats  # (cells, source), in the order of SOURCES
+    tails: Floats  # (cells, 2)
+
+
+def general_share(panel: Cells, general: Cells) -> float:
+    """The weight w in [0, 1] that minimises the expected squared error of (1 - w) panel + w general.
+
+    It is <p - y, p - g> / <p - g, p - g>. The truth y is hidden, so the moments are the predicted ones.
+    """
+    own, other = (np.linalg.norm(cells.loadings, axis=1) for cells in (panel, general))
+    shared = ERROR_CORRELATION * own @ other
+    return float(np.clip((own @ own - shared) / (own @ own + other @ other - 2 * shared + 1e-300), 0, 1))
+
+
+def blend(experts: Sequence[Cells]) -> Cells:
+    if len(experts) == 1:
+        return experts[0]
+    panel, general = experts
+    share = general_share(panel, general)
+    return panel._replace(fill=(1 - share) * panel.fill + share * general.fill)
+
+
+def predict(
+    experts: Sequence[Expert], problems: Iterable[tuple[Floats, Mask, Mask]], is_panel: bool
+) -> Iterator[Cells]:
+    """Blend the experts on each (visible, target, cells to return); neighbours of one shape share a pass."""
+    limit = BATCH_CELLS.get(experts[0].norm.weight.device.type, BATCH_CELLS["cpu"])
+    for (rows, columns), alike in groupby(problems, key=lambda problem: problem[0].shape):
+        while batch := list(islice(alike, max(limit // (rows * columns), 1))):
+            visible, target, returned = (np.stack(arrays) for arrays in zip(*batch, strict=True))
+            with torch.inference_mode():
+                outputs = [[x.cpu().numpy() for x in each(visible, target, is_panel)] for each in experts]
+            for number, cells in enumerate(returned):
+                yield blend([Cells(*(field[number][cells] for field in output)) for output in outputs])

@@ -1,0 +1,85 @@
+"""Covariances over time for the regression step to mix: some fixed, some read off the panel."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from mfcausal.arrays import Floats, Ints, Mask
+from mfcausal.model.view import TINY
+
+LONGEST_SEASON = 60
+# The intercept, seven fixed kernels and five read off the panel.
+KERNEL_PRIORS = (3.0, -2.5, -2.5, -2.5, -2.5, -3.0, -3.0, -3.0, -2.5, -3.0, -3.0, -3.5, -3.5)
+
+
+def lags(periods: int) -> Ints:
+    clock = np.arange(periods)
+    return np.abs(clock[:, None] - clock)
+
+
+def summed(changes: Floats) -> Floats:
+    """The covariance of levels, from that of their changes."""
+    return changes.cumsum(-1).cumsum(-2)
+
+
+def normalised(kernel: Floats) -> Floats:
+    """Centre a kernel, and scale it as rows are scaled: between the size of levels and of changes."""
+    kernel = kernel - kernel.mean(-1, keepdims=True)
+    kernel -= kernel.mean(-2, keepdims=True)
+    diagonal = kernel.diagonal(0, -1, -2)
+    level = diagonal.mean(-1)
+    change = (diagonal[..., 1:] + diagonal[..., :-1] - 2 * kernel.diagonal(1, -1, -2)).mean(-1)
+    return kernel / (np.sqrt(np.maximum(level * change, 0)) + 0.02 * level + 1e-12)[..., None, None]
+
+
+@lru_cache(8)
+def fixed_kernels(periods: int) -> Floats:
+    """An intercept; three AR(1) processes; a random walk, two damped trends and a straight line."""
+    lag = lags(periods)
+    shapes = [rho**lag for rho in (0.4, 0.75, 0.93)] + [summed(rho**lag) for rho in (0.0, 0.6, 0.9, 1.0)]
+    return np.concatenate([np.ones((1, periods, periods)), normalised(np.stack(shapes))])
+
+
+def autocovariance(change: Floats) -> Floats:
+    """Pooled over units: (batch, lag)."""
+    periods = change.shape[2]
+    spectrum = np.fft.rfft(change, 2 * periods)
+    return np.fft.irfft((spectrum.real**2 + spectrum.imag**2).mean(1))[:, :periods]
+
+
+def find_season(correlation: Floats) -> tuple[Ints, Floats]:
+    """The cycle whose multiples are most correlated, and their mean correlation: (batch, 1, 1) each."""
+    periods = correlation.shape[1]
+    lag, cycles = np.arange(periods), np.arange(2, max(min(periods // 2, LONGEST_SEASON), 2) + 1)[:, None]
+    multiples = (lag % cycles == 0) & (lag > 0) & (lag <= 4 * cycles)
+    strength = correlation @ multiples.T / np.maximum(multiples.sum(1), 1)
+    return cycles[strength.argmax(1), :, None], strength.max(1)[:, None, None]
+
+
+def time_structure(change: Floats, common: Floats) -> tuple[Floats, Floats, Mask, Floats]:
+    """Kernels, the autocorrelation and shared season of each pair of periods, and the season's strength."""
+    batch, _, periods = change.shape
+    lag, change = lags(periods), np.clip(change, -5, 5)
+    own = autocovariance(change)
+    shared = autocovariance(
+        np.diff(common, prepend=common[..., :1]) - (common[..., -1:] - common[..., :1]) / periods
+    )
+    correlation = own / (own[:, :1] + TINY)
+    cycle, strength = find_season(correlation + 0.3 * shared / (shared[:, :1] + TINY))
+    same_season = lag % cycle == 0
+    path = common - common.mean(2, keepdims=True)
+    path = path / (np.abs(path).max(2, keepdims=True) + TINY)
+    found = [
+        summed(own[:, lag]),
+        summed(change.mT @ change * 0.7**lag),  # volatility that varies over time
+        path.mT * path,
+        same_season,
+        same_season * 0.75 ** (lag / cycle),
+    ]
+    fixed = np.broadcast_to(fixed_kernels(periods), (batch, 8, periods, periods))
+    return (
+        np.concatenate([fixed, normalised(np.stack(found, 1))], 1),
+        correlation[:, lag],
+        same_season,
+        strength,
+    )

@@ -1,0 +1,69 @@
+"""One expert: blocks of attention with a regression step between them, and a predictive head."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from mfcausal.arrays import Floats, Mask
+from mfcausal.model import panel_view, table_view
+from mfcausal.model.attention import Block, mlp
+from mfcausal.model.regression import Regression
+from mfcausal.model.view import View
+
+LAYOUTS = {"panel": panel_view.LAYOUT, "general": table_view.LAYOUT}
+# How many independent sources of error a cell has to itself, and shares with its unit, period and panel.
+SOURCES = {"cell": 1, "unit": 3, "period": 1, "panel": 2}
+STARTING_LOADINGS = (0.7, 0.5, 0.1, 0.1, 0.1, 0.1, 0.05)
+MOST_GROWTH = 6.0  # a fill is at most e^6 times its origin
+
+
+class Prediction(NamedTuple):
+    """In the outcome's units, for every cell: (batch, unit, time)."""
+
+    fill: Tensor
+    loadings: Tensor  # (..., source), in the order of SOURCES
+    tails: Tensor  # (..., 2): the shared and own parts of 1 / degrees of freedom
+
+
+class Expert(nn.Module):
+    def __init__(self, kind: str, width: int, row_width: int, regressions: int) -> None:
+        super().__init__()
+        self.layout = layout = LAYOUTS[kind]
+        self.embed = mlp(layout.cell_features, width, width)
+        self.embed_rows = mlp(layout.unit_features, row_width, row_width)
+        self.blocks = nn.ModuleList(Block(layout, width, row_width) for _ in range(regressions + 1))
+        self.regressions = nn.ModuleList(Regression(layout, width, row_width) for _ in range(regressions))
+        self.norm, self.from_row = nn.LayerNorm(width), nn.Linear(row_width, width)
+        self.head = mlp(width, width, 4 + len(STARTING_LOADINGS))
+        with torch.no_grad():
+            self.head.get_parameter("2.weight").mul_(0.1)
+            self.head.get_parameter("2.bias").copy_(torch.tensor([0, 0, -1, -1, *STARTING_LOADINGS]))
+
+    def view(self, matrices: Floats, target: Mask, is_panel: bool) -> View:
+        if self.layout.ordered:
+            view = panel_view.panel_view(matrices, target)
+        else:
+            view = table_view.table_view(matrices, target, is_panel)
+        return View(*(field.to(self.norm.weight.device) for field in view))
+
+    def forward(self, matrices: Floats, target: Mask, is_panel: bool = True) -> Prediction:
+        """Predict from `matrices` (batch, unit, time), which are NaN wherever a cell is not seen."""
+        view = self.view(matrices, target, is_panel)
+        cells, rows = self.embed(view.cell_features), self.embed_rows(view.unit_features)
+        state = Regression.start(view, self.layout)
+        for block, regression in zip(self.blocks, self.regressions, strict=False):
+            cells, rows, state = regression(*block(cells, rows, view), view, state)
+        cells, rows = self.blocks[-1](cells, rows, view)
+
+        units = matrices.shape[1]
+        out = self.head(self.norm(cells + self.from_row(rows)[:, :, None]))[:, :units]
+        sd = state.log_sd[:, :units].exp()
+        z = state.z[:, :units] + 0.5 * sd * out[..., 0]
+        growth = (view.bend * z).clamp(-MOST_GROWTH, MOST_GROWTH).expm1()
+        sd = view.slope.abs() * (1 + growth) * sd * out[..., 1].clamp(-6, 6).exp()
+        return Prediction(
+            fill=view.origin + view.slope * growth / view.bend,
+            loadings=sd[..., None] * out[..., 4:],
+            tails=0.005 + 0.22 * out[..., 2:4].sigmoid().double(),
+        )

@@ -1,0 +1,197 @@
+"""The regression step: attention chooses a Gaussian process for each row, and linear algebra solves it."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from mfcausal.model.attention import HEADS, Affinity, mlp
+from mfcausal.model.view import Layout, View
+
+UNSEEN_NOISE = 1e8  # a cell this noisy is as good as missing, so one inverse serves every pattern of gaps
+LEAST_NOISE = 2e-4
+CELL_NEWS = 6
+
+
+class Process(NamedTuple):
+    """Row i has covariance sum_k weights_ik kernel_k + sum_j donors_ij path_j path_j' + diag(noise_i)."""
+
+    kernels: Tensor  # (batch, kernel, time, time)
+    weights: Tensor  # (batch, unit, kernel)
+    paths: Tensor  # (batch, unit, time)
+    donors: Tensor  # (batch, unit, unit)
+    noise: Tensor  # (batch, unit, time)
+
+    def precision(self) -> Tensor:
+        """(batch, unit, time, time)."""
+        outer = (self.paths[..., None] * self.paths[..., None, :]).flatten(2)
+        covariance = (self.weights @ self.kernels.flatten(2)).baddbmm_(self.donors, outer)
+        covariance = covariance.unflatten(2, self.kernels.shape[2:])
+        covariance.diagonal(0, 2, 3).add_(self.noise)
+        return torch.cholesky_inverse(torch.linalg.cholesky(covariance.mT)).mT
+
+    def by_kernel(self, vectors: Tensor) -> Tensor:
+        """Each kernel times each row's vector: (batch, unit, kernel, time)."""
+        return (vectors @ self.kernels.flatten(1, 2).mT).unflatten(2, self.kernels.shape[1:3])
+
+    def times(self, vectors: Tensor) -> Tensor:
+        structured = (self.weights[:, :, None] @ self.by_kernel(vectors))[:, :, 0]
+        return structured + (vectors @ self.paths.mT * self.donors) @ self.paths + self.noise * vectors
+
+
+class State(NamedTuple):
+    """What one regression step hands to the next."""
+
+    z: Tensor  # observed values, and the best fill so far
+    settings: (
+        Tensor  # (batch, unit, setting): log weights of kernels, donors and noise, then the leads' gates
+    )
+    advice: Tensor  # shaped like settings: the move that the whole panel's likelihood asks for
+    doubt: Tensor  # (batch, 1, time, time): what filled donors lack in covariance
+    log_sd: Tensor
+
+
+class Regression(nn.Module):
+    def __init__(self, layout: Layout, width: int, row_width: int) -> None:
+        super().__init__()
+        self.ordered = layout.ordered
+        self.sizes = [len(layout.kernel_priors), 1, 1, layout.leads + HEADS + layout.ordered]
+        settings = sum(self.sizes)
+        self.norm, self.row_norm = nn.LayerNorm(width), nn.LayerNorm(row_width)
+        self.choose = mlp(2 * row_width, row_width, settings + 1)
+        self.heed = nn.Parameter(torch.full((settings,), 0.5))
+        self.donors = Affinity(row_width, layout.unit_pairs)
+        self.cell = nn.Linear(width, 2)
+        self.to_cells, self.to_rows = nn.Linear(CELL_NEWS, width), nn.Linear(3 * settings + 1, row_width)
+        with torch.no_grad():
+            self.choose.get_parameter("2.weight").mul_(0.1)
+            self.cell.weight *= 0.1
+
+    @staticmethod
+    def start(view: View, layout: Layout) -> State:
+        priors = [*layout.kernel_priors, -1.0, -1.5] + [0.0] * (layout.leads + HEADS + layout.ordered)
+        settings = view.z.new_tensor(priors)
+        return State(
+            view.z, settings, torch.zeros_like(settings), torch.zeros_like(view.kernels[:, :1]), view.z
+        )
+
+    def forward(self, cells: Tensor, rows: Tensor, view: View, state: State) -> tuple[Tensor, Tensor, State]:
+        normal = self.row_norm(rows)
+        choice = self.choose(torch.cat([normal, normal.mean(1, keepdim=True).expand_as(normal)], -1))
+        settings = state.settings + self.heed * state.advice + 2 * choice[..., 1:]
+        weights, borrowed, noise, gates = settings.split(self.sizes, -1)
+        cell_noise, trust = (2 * self.cell(self.norm(cells))).unbind(-1)
+        pools = self.donor_pools(normal, view)
+        leads = self.leads(pools, (trust + 2 * view.seen).sigmoid(), view, state.z)
+        prior = 0.3 * (gates[:, :, None] @ leads)[:, :, 0]
+
+        kernels = view.kernels
+        weights, borrowed = weights.clamp(-12, 6).exp(), borrowed.clamp(-12, 6).exp()
+        if not self.ordered:
+            kernels, weights = torch.cat([kernels, state.doubt], 1), torch.cat([weights, borrowed], -1)
+        donors = torch.lerp(pools[:, 0], pools[:, 1], (2 * choice[..., :1]).sigmoid()) * borrowed
+        noise = torch.where(
+            view.seen > 0, (noise + cell_noise).clamp(-10, 8).exp() + LEAST_NOISE, UNSEEN_NOISE
+        )
+        process = Process(kernels, weights.double(), state.z.double(), donors.double(), noise.double())
+        gap = ((view.z - prior) * view.seen).double()
+        with torch.no_grad():
+            precision = process.precision()
+            solved = torch.cat([gap[:, :, None], leads * view.seen[:, :, None]], 2) @ precision
+            pull = solved[:, :, 0]
+            fit = ((gap * pull).sum(2, keepdim=True) + 0.3) / (view.seen.sum(2, keepdim=True) + 0.3)
+            diagonal = precision.diagonal(0, 2, 3)
+            variance = (1 / diagonal - UNSEEN_NOISE * (1 - view.seen)).clamp_min(LEAST_NOISE) * fit
+            surprise = (pull / diagonal * variance.rsqrt() * view.seen).float()  # leave-one-out residuals
+            log_sd = variance.log().float() / 2
+            own, advice = self.evidence(
+                process, precision, solved, leads * view.seen[:, :, None], fit, view.seen
+            )
+            doubt = state.doubt if self.ordered else missing_covariance(precision, fit, view.seen)
+        if torch.is_grad_enabled():
+            # Implicit differentiation: the gradient passes through the solve, not the factorisation.
+            imbalance = gap - process.times(pull)
+            pull = pull + ((imbalance - imbalance.detach())[:, :, None] @ precision)[:, :, 0]
+        smooth = prior + (gap - process.noise * pull).float()
+
+        change = smooth.diff(dim=2, prepend=smooth[..., :1]) if self.ordered else smooth.abs()
+        news = [
+            squash(smooth),
+            squash(change),
+            squash(surprise),
+            squash(surprise).abs(),
+            log_sd,
+            squash(prior),
+        ]
+        row_news = [own, advice.expand_as(own), settings / 3, fit.log().float() / 2]
+        return (
+            cells + self.to_cells(torch.stack(news, -1)),
+            rows + self.to_rows(torch.cat(row_news, -1)),
+            State(torch.where(view.seen > 0, view.z, smooth), settings, advice, doubt, log_sd),
+        )
+
+    def donor_pools(self, rows: Tensor, view: View) -> Tensor:
+        """Each head's weights on the other units: (batch, head, unit, unit)."""
+        logits = self.donors(rows, view.unit_pairs)
+        logits.diagonal(0, 2, 3).fill_(-1e4)
+        if self.ordered:
+            logits[..., -1] = -2e4  # the treated average is no donor
+        return logits.softmax(-1)
+
+    def leads(self, pools: Tensor, trust: Tensor, view: View, z: Tensor) -> Tensor:
+        """The view's leads, the donors' means, and the treated average: (batch, unit, lead, time)."""
+        size = torch.stack([torch.ones_like(view.size), view.size], 1)
+        weight = trust[:, None].expand(-1, HEADS, -1, -1)
+        total, mass = (pools @ torch.cat([weight * size * z[:, None], weight], -1)).chunk(2, -1)
+        leads = [view.leads, (total / (size * (mass + 1e-3))).transpose(1, 2)]
+        if self.ordered:
+            member = view.target.amax(2, keepdim=True)
+            member[:, -1] = 0
+            leads.append((member * z[:, -1:])[:, :, None])
+        return torch.cat(leads, 2)
+
+    def evidence(
+        self, process: Process, precision: Tensor, solved: Tensor, leads: Tensor, fit: Tensor, seen: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """How each row's likelihood, and the whole panel's, would move each setting."""
+        pull, count = solved[:, :, 0], self.sizes[0]
+
+        def shares(structured: Tensor, noise: Tensor, whole: Tensor) -> Tensor:
+            structured = (structured * process.weights)[..., :count]
+            noise = (noise * process.noise * seen).sum(2, keepdim=True)
+            borrowed = whole - structured.sum(2, keepdim=True) - noise
+            return torch.cat([structured, borrowed, noise], -1).clamp_min(0)
+
+        # A component should grow when it explains more of the data than it is expected to.
+        cells = seen.sum(2, keepdim=True)
+        explained = shares(
+            (process.by_kernel(pull) * pull[:, :, None]).sum(-1) / fit,
+            pull * pull / fit,
+            cells + 0.3 - 0.3 / fit,
+        )
+        expected = shares(
+            precision.flatten(2) @ process.kernels.flatten(2).mT, precision.diagonal(0, 2, 3), cells
+        )
+        score, information = (
+            (leads * pull[:, :, None]).sum(-1) / fit,
+            (leads * solved[:, :, 1:]).sum(-1) / fit,
+        )
+        own = [((explained + 0.03) / (expected + 0.03)).log(), squash(score * (information + 1).rsqrt())]
+        pooled = [
+            2 * ((explained.sum(1, keepdim=True) + 0.1) / (expected.sum(1, keepdim=True) + 0.1)).log(),
+            squash(score.sum(1, keepdim=True) / (0.3 * information.sum(1, keepdim=True) + 2)),
+        ]
+        return torch.cat(own, -1).float(), torch.cat(pooled, -1).float()
+
+
+def missing_covariance(precision: Tensor, fit: Tensor, seen: Tensor) -> Tensor:
+    """The mean posterior covariance of unseen cells, as in the EM algorithm."""
+    unseen = (1 - seen) * fit.clamp_max(4).sqrt()
+    shortfall = (precision * unseen[..., None]).mul_(unseen[..., None, :]).mean(1, keepdim=True)
+    ceiling = torch.diag_embed(unseen.square().mean(1, keepdim=True))
+    return UNSEEN_NOISE * (ceiling - UNSEEN_NOISE * shortfall)
+
+
+def squash(values: Tensor) -> Tensor:
+    """Linear near zero and like a square root far out: cheaper than asinh."""
+    return values * (1 + values.abs()).rsqrt()

@@ -1,0 +1,149 @@
+"""Cuts a large matrix into windows of bounded size, so that cost grows in step with units and periods.
+
+A window holds some of the targets, and enough other rows and columns to predict them from.
+"""
+
+from collections.abc import Iterator
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+
+from mfcausal.arrays import Floats, Ints, Mask
+from mfcausal.model.view import mean
+
+MOST_PERIODS = 256
+PERIODS_PER_TILE = 96  # the targets' share of a long panel's window
+PERIODS_AFTER_TILE = 16
+MOST_COLUMNS = 64
+COLUMNS_PER_TILE = 16
+ROWS = (128, 640)  # bounds on a window's rows, between which it has about WINDOW_CELLS cells
+WINDOW_CELLS = 48_000
+MOST_REPEATS = 3  # a lone window is repeated with other controls, and the fills are averaged
+
+
+class Window(NamedTuple):
+    rows: Ints
+    columns: Ints
+    owned: Mask  # (rows, columns): the targets that this window predicts
+    group: int  # windows of one group have the same controls
+
+
+def windows(visible: Floats, target: Mask, ordered: bool) -> Iterator[Window]:
+    """Every target is owned at least once."""
+    if not target.any():
+        return
+    tiles = period_tiles(visible, target) if ordered else column_tiles(visible, target)
+    for columns, owned in tiles:
+        for group, (rows, asked) in enumerate(row_sets(visible[:, columns], owned.any(1), ordered)):
+            yield Window(rows, columns, owned[rows] & asked[:, None], group)
+
+
+def period_tiles(visible: Floats, target: Mask) -> Iterator[tuple[Ints, Mask]]:
+    """Overlapping spans of time. Targets far from anything seen get spans of every third period, and so on."""
+    periods = target.shape[1]
+    clock = np.arange(periods)
+    if periods <= MOST_PERIODS:
+        yield clock, target
+        return
+    seen, left, stride = ~np.isnan(visible), target.copy(), 1
+    while left.any():
+        for offset in range(stride):
+            grid = clock[offset::stride]
+            for columns, core in spans(grid, left[:, grid].any(0)):
+                enough = seen[:, columns].sum(1, keepdims=True) >= np.minimum(
+                    seen.sum(1, keepdims=True) / (2 * stride), 48
+                )
+                owned = (
+                    left[:, columns]
+                    & core
+                    & (enough | (len(grid) <= MOST_PERIODS))
+                    & seen[:, columns].any(1, keepdims=True)
+                )
+                if owned.any():
+                    left[:, columns] &= ~owned
+                    yield columns, owned
+        if periods <= MOST_PERIODS * stride:
+            break
+        stride = min(3 * stride, ceil(periods / MOST_PERIODS))
+    # What is left belongs to rows with so few seen cells that every grid missed them: bring those cells along.
+    for row in np.flatnonzero(left.any(1)):
+        anchors = np.flatnonzero(seen[row])[-PERIODS_PER_TILE:]
+        wanted = np.flatnonzero(left[row])
+        for part in np.array_split(wanted, ceil(len(wanted) / PERIODS_PER_TILE)):
+            columns = np.union1d(anchors, part)
+            yield columns, (np.arange(len(left)) == row)[:, None] & np.isin(columns, part)
+
+
+def spans(grid: Ints, wanted: Mask) -> Iterator[tuple[Ints, Mask]]:
+    """Spans of the grid that hold each wanted period once in their core, mostly with its past."""
+    if len(grid) <= MOST_PERIODS:
+        yield grid, wanted
+        return
+    wanted = wanted.copy()
+    while wanted.any():
+        first = int(wanted.argmax())
+        stop = min(max(first + PERIODS_PER_TILE + PERIODS_AFTER_TILE, MOST_PERIODS), len(grid))
+        end = stop if stop == len(grid) else stop - PERIODS_AFTER_TILE
+        span = np.arange(stop - MOST_PERIODS, stop)
+        yield grid[span], wanted[span] & (span < end)
+        wanted[:end] = False
+
+
+def column_tiles(visible: Floats, target: Mask) -> Iterator[tuple[Ints, Mask]]:
+    """A few of a wide table's columns at a time, with the others that are most correlated with them."""
+    if target.shape[1] <= MOST_COLUMNS:
+        yield np.arange(target.shape[1]), target
+        return
+    sample = visible[:: ceil(len(visible) / 2000)]
+    seen = ~np.isnan(sample)
+    z = (np.nan_to_num(sample) - mean(np.nan_to_num(sample), seen, 0)) * seen
+    z /= np.linalg.norm(z, axis=0) + 1e-300
+    left = target.any(0)
+    while left.any():
+        first = int(left.argmax())
+        closeness = np.abs(z[:, first] @ z)
+        closeness[first] = 2
+        core = np.flatnonzero(left)[np.argsort(-closeness[left], kind="stable")[:COLUMNS_PER_TILE]]
+        closeness = ((z[:, core].T @ z) ** 2).sum(0)
+        closeness[core] = np.inf
+        columns = np.sort(np.argsort(-closeness, kind="stable")[:MOST_COLUMNS])
+        left[core] = False
+        yield columns, target[:, columns] & np.isin(columns, core)
+
+
+def row_sets(visible: Floats, asking: Mask, ordered: bool) -> Iterator[tuple[Ints, Mask]]:
+    """Rows for each window, and which of them it predicts. Each window is a like sample of the whole."""
+    seen = ~np.isnan(visible)
+    usable = seen.any(1) | asking
+    limit = int(np.clip(WINDOW_CELLS / visible.shape[1], *ROWS)) * (1 if ordered else 2)
+    if usable.sum() <= limit:
+        yield np.flatnonzero(usable), asking[usable]
+        return
+    # Dealing rows out in order of level gives every window large and small units.
+    level = mean(np.nan_to_num(visible), seen, 1)[:, 0]
+    ranked = np.argsort(level, kind="stable")
+    askers, controls = ranked[asking[ranked]], ranked[(usable & ~asking)[ranked]]
+    room = limit - min(len(controls), limit // 2 if ordered else limit // 4)
+    groups = ceil(len(askers) / room)
+    room = limit - ceil(len(askers) / groups)
+    hands = max(round(len(controls) / room), 1)
+    # Controls are repeated where they are scarce, and their noise matters little beside few treated units.
+    repeats = min(hands, MOST_REPEATS, ceil(len(askers) / 32)) if groups == 1 and ordered else 1
+    for number in range(groups * repeats):
+        own = askers[number % groups :: groups]
+        lent = controls[number % hands :: hands]
+        if len(askers) <= room // 8 and hands > 1:
+            lent = np.union1d(lent[::2], nearest(visible, own, controls, room // 2))
+        rows = np.union1d(own, lent)
+        yield rows, np.isin(rows, own)
+
+
+def nearest(visible: Floats, rows: Ints, controls: Ints, count: int) -> Ints:
+    """The controls whose changes are most like those of `rows`, shared evenly among them."""
+    change = np.diff(visible, axis=1)
+    change = np.nan_to_num(change / (np.abs(np.nan_to_num(change)).mean(1, keepdims=True) + 1e-300))
+    known = ~np.isnan(np.diff(visible[rows], axis=1))
+    change = change - change[controls].mean(0)
+    likeness = (change[rows] * known) @ change[controls].T / np.sqrt(known @ change[controls].T ** 2 + 1e-9)
+    return controls[np.argsort(-likeness, axis=1, kind="stable")[:, : count // len(rows)]].ravel()

@@ -1,0 +1,166 @@
+"""Synthetic panels of economies and people. No real data, and nothing fitted to real data, enters them.
+
+Each family returns outcomes (unit, period) and the hidden traits (trait, unit) on which treatment may be
+selected.
+"""
+
+import numpy as np
+from numpy.random import Generator
+from scipy.special import expit
+
+from mfcausal.arrays import Floats
+from mfcausal.pretrain.series import Clock, chance, log_uniform, persist, pick, standardise
+
+World = tuple[Floats, Floats]
+
+OWN = {
+    "white": 1.5,
+    "ar": 3,
+    "walk": 3,
+    "momentum": 2.5,
+    "smooth": 0.4,
+    "cycle": 0.5,
+    "jump": 0.7,
+    "trend": 1,
+    "spike": 0.3,
+}
+SHARED = {
+    "white": 0.7,
+    "ar": 2,
+    "walk": 3,
+    "momentum": 3,
+    "smooth": 0.7,
+    "cycle": 1.3,
+    "jump": 0.6,
+    "trend": 2,
+    "spike": 0.4,
+}
+SLOW = {"walk": 1, "momentum": 2, "trend": 2}
+
+
+def loadings(rng: Generator, level: Floats, groups: Floats) -> Floats:
+    """One factor's pull on each unit: plain, by group or heavy-tailed, and often tied to the unit's level."""
+    pull = rng.standard_normal(len(level))
+    match pick(rng, {"plain": 6, "group": 2.5, "heavy": 1.5}):
+        case "group":
+            pull = rng.standard_normal(12)[groups] + rng.uniform(0, 0.6) * pull
+        case "heavy":
+            pull = rng.standard_t(3, len(level)) / 1.5
+    if chance(rng, 0.3):
+        tie = rng.uniform(-0.9, 0.9)
+        shape = level if chance(rng, 0.7) else 1.4 * np.sin(level * rng.uniform(0.7, 2) + rng.uniform(0, 6))
+        pull = tie * shape + np.sqrt(1 - tie**2) * pull
+    return pull
+
+
+def factors(clock: Clock, level: Floats, rank: int, odds: dict[str, float]) -> World:
+    rng = clock.rng
+    groups, decay = rng.integers(0, rng.integers(2, 13), len(level)), rng.uniform(0.4, 0.95)
+    traits = np.array([level, *(loadings(rng, level, groups) for _ in range(rank))])
+    paths = np.array([decay**k * clock.mixture(1, odds)[0] for k in range(rank)]).reshape(rank, clock.periods)
+    return traits[1:].T @ paths, traits
+
+
+def unit_noise_scale(rng: Generator, level: Floats, most: float) -> Floats:
+    spread = rng.uniform(0, most)
+    tie = rng.normal(-0.3, 0.5) * chance(rng, 0.6)
+    return np.exp(spread * (rng.standard_normal(len(level)) + tie * level))[:, None]
+
+
+def measure(rng: Generator, latent: Floats, odds: dict[str, float]) -> Floats:
+    """Report a latent panel as a level, a positive amount, a count or a share."""
+    z = (latent - latent.mean()) / (latent.std() + 1e-12)
+    match pick(rng, odds):
+        case "positive":
+            return z - z.min() + log_uniform(rng, 0.3, 50)
+        case "amount":
+            return np.exp(np.clip(z * log_uniform(rng, 0.1, 2.2), -8, 8))
+        case "count":
+            return (
+                rng.poisson(np.exp(np.clip(z * rng.uniform(0.3, 1.8), -7, 7)) * log_uniform(rng, 0.1, 1000))
+                * 1.0
+            )
+        case "share":
+            return expit(z * rng.uniform(0.3, 1.8) + rng.normal(0, 1.2))
+    return z + rng.normal(0, 1)
+
+
+def factor_panel(rng: Generator, units: int, periods: int) -> World:
+    """A few factors and plain noise: the textbook model."""
+    strict = chance(rng, 0.65)
+    clock, level = Clock(rng, periods, plain=strict), rng.standard_normal(units)
+    noise = (
+        clock.mixture(units, {"white": 4, "ar": 1}) if chance(rng, 0.4) else clock.shocks(units)[:, -periods:]
+    )
+    shared, traits = factors(clock, level, int(rng.integers(0, 7)), SHARED)
+    y = noise * (1 if strict else unit_noise_scale(rng, level, 0.6))
+    y = y + shared * (log_uniform(rng, 0.2, 6) if chance(rng, 0.95) else log_uniform(rng, 6, 300))
+    y = y + y.std() * (
+        log_uniform(rng, 0.1, 15) * clock.mixture(1, SHARED) + log_uniform(rng, 0.1, 12) * level[:, None]
+    )
+    return measure(rng, y, {"level": 4.5, "positive": 4.5, "amount": 0.7, "count": 0.3}), traits
+
+
+def economy_panel(rng: Generator, units: int, periods: int) -> World:
+    """Regions, countries or firms: persistent paths of their own, factors, and convergence."""
+    season = int(rng.choice([4, 4, 12, 12, 12, 7])) if chance(rng, 0.22) else 0
+    season *= 2 * season <= periods
+    clock, level = Clock(rng, periods, season), rng.standard_normal(units)
+    if chance(rng, 0.3):
+        level = standardise(np.exp(rng.normal(0, 0.5) * level)[None])[0]
+    seasonal = {"season": 4.0 * bool(season)}
+    y = clock.mixture(units, OWN, rng.uniform(0, 0.5))
+    if chance(rng, 0.55):
+        y += log_uniform(rng, 0.03, 1) * clock.draw("white", units)
+    if season:
+        y += log_uniform(rng, 0.05, 2) * clock.draw("season", units) * unit_noise_scale(rng, level, 0.8)
+    y *= unit_noise_scale(rng, level, 0.7)
+    shared, traits = factors(clock, level, int(rng.integers(0, 9)), SHARED | seasonal)
+    y += shared * log_uniform(rng, 0.15, 3)
+    size = y.std()
+    exposure = 1 + log_uniform(rng, 0.03, 0.7) * chance(rng, 0.6) * rng.standard_normal((units, 1))
+    y += size * log_uniform(rng, 0.1, 8) * exposure * clock.mixture(1, SHARED | seasonal)
+    if chance(rng, 0.12):
+        y += (rng.random(y.shape) < 0.01) * rng.standard_t(3, y.shape) * 2 * size
+    y += size * log_uniform(rng, 0.3, 15) * level[:, None]
+    if chance(rng, 0.3):  # units drift together, or apart
+        centre = y.mean(0)
+        y = centre + (y - centre) * np.exp(rng.normal(0, 0.22) * clock.mixture(1, SLOW))
+    return measure(rng, y, {"level": 1.7, "positive": 2, "amount": 4.6, "count": 1, "share": 0.7}), traits
+
+
+def transition_panel(rng: Generator, units: int, periods: int) -> World:
+    """Units pass along one S-shaped curve, each in its own time: growth, diffusion, decline."""
+    clock, head_start = Clock(rng, periods), rng.standard_normal(units)
+    pace = rng.standard_normal(units)
+    time = (
+        np.linspace(-1, 1, periods)
+        * log_uniform(rng, 0.3, 4)
+        * np.exp(rng.uniform(0.05, 0.5) * pace[:, None])
+    )
+    stage = time + rng.normal(0, 1) + log_uniform(rng, 0.2, 2) * head_start[:, None]
+    stage += log_uniform(rng, 0.02, 0.4) * clock.mixture(units, {"momentum": 2, "smooth": 2, "walk": 1}, 0.3)
+    stage += log_uniform(rng, 0.01, 0.3) * clock.mixture(1, SHARED)
+    curve = expit(stage) if chance(rng, 0.7) else np.logaddexp(0, stage) / 3
+    y = (curve if chance(rng, 0.5) else curve.max() - curve) + log_uniform(rng, 0.01, 1)
+    y *= np.exp(log_uniform(rng, 0.03, 1) * rng.standard_normal((units, 1)))
+    y *= np.exp(log_uniform(rng, 0.003, 0.15) * clock.mixture(units, OWN | {"smooth": 3}, 0.3).clip(-6, 6))
+    if chance(rng, 0.2):
+        y = rng.poisson(y * log_uniform(rng, 10, 3000)) * 1.0
+    return y, np.array([head_start, pace])
+
+
+def people_panel(rng: Generator, units: int, periods: int) -> World:
+    """People or small firms: a level, a lasting shock and much passing noise, wilder for some."""
+    clock, level, slope = Clock(rng, periods), rng.standard_normal(units), rng.standard_normal(units)
+    lasting = persist(clock.shocks(units), rng.uniform(0.3, 1))[:, -periods:]
+    passing = clock.shocks(units)[:, -periods:]
+    passing += rng.normal(-0.5, 1) * rng.exponential(3, passing.shape) * (rng.random(passing.shape) < 0.06)
+    y = (lasting * log_uniform(rng, 0.15, 2) + passing) * unit_noise_scale(rng, level, 0.9)
+    y += log_uniform(rng, 0.03, 1.5) * slope[:, None] * np.linspace(-1, 1, periods)
+    y += y.std() * (
+        log_uniform(rng, 0.2, 4) * level[:, None] + log_uniform(rng, 0.03, 1.5) * clock.mixture(1, SHARED)
+    )
+    if chance(rng, 0.08):
+        return 1.0 * (y > np.quantile(y, rng.uniform(0.2, 0.9))), np.array([level, slope])
+    return measure(rng, y, {"level": 2.5, "positive": 3, "amount": 3, "count": 1.5}), np.array([level, slope])

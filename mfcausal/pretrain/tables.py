@@ -1,0 +1,70 @@
+"""Synthetic tables for the general expert, with cells missing at random or not."""
+
+import numpy as np
+from numpy.random import Generator
+
+from mfcausal.arrays import Floats, Mask
+from mfcausal.pretrain.series import chance, log_uniform, pick, standardise
+
+
+def columnwise(values: Floats) -> Floats:
+    return (values - values.mean(0)) / (values.std(0) + 1e-9)
+
+
+def latent_table(rng: Generator, rows: int, columns: int) -> Floats:
+    """Low rank plus noise, with clusters and curved relations."""
+    rank = int(log_uniform(rng, 1, columns + 2))
+    causes = rng.standard_t(log_uniform(rng, 4, 60), (rows, rank))
+    if chance(rng, 0.25):
+        causes[:, 0] = rng.uniform(-1.7, 1.7, rows)
+    if chance(rng, 0.5):
+        count = int(log_uniform(rng, 2, max(3, rows / 5)))
+        cluster = rng.choice(count, rows, p=rng.dirichlet(np.full(count, 3.0)))
+        spread = np.exp(rng.normal(0, 0.35, (count, rank)))[cluster] * log_uniform(rng, 0.15, 1.5)
+        causes = causes * spread + rng.standard_normal((count, rank))[cluster]
+    causes = standardise(causes.T).T * np.arange(1, rank + 1) ** -rng.uniform(0, 1.5)
+    mixing = rng.standard_normal((rank, columns)) * (rng.random((rank, columns)) < rng.uniform(0.25, 1.3))
+    mixing[0] += rng.normal() * chance(rng, 0.7)
+    table = columnwise(causes @ mixing + 1e-3 * rng.standard_normal((rows, columns)))
+    if chance(rng, 0.45):
+        waves = np.sin(causes @ rng.normal(0, rng.uniform(0.5, 2), (rank, 12)) + rng.uniform(0, 6, 12))
+        table += columnwise(waves @ rng.standard_normal((12, columns))) * rng.exponential(
+            rng.uniform(0.1, 1), columns
+        )
+    noise = log_uniform(rng, 0.02, 1) * np.exp(rng.uniform(0, 1.3) * rng.standard_normal(columns))
+    return columnwise(table + noise * rng.standard_t(log_uniform(rng, 4, 60), (rows, columns)))
+
+
+def table(rng: Generator, rows: int, columns: int) -> Floats:
+    """Columns are then skewed, cut off, rounded or made binary."""
+    values = latent_table(rng, rows, columns)
+    odds = {"plain": 0.7, "skewed": 1.0, "censored": 0.2, "binary": 0.3, "rounded": 0.4}
+    odds = {kind: weight * rng.exponential() ** 2 for kind, weight in odds.items()}
+    for column in values.T:
+        match pick(rng, odds):
+            case "skewed":
+                column[:] = np.exp(column.clip(-4, 4) * rng.uniform(0.1, 1.1)) * rng.choice([1, 1, 1, 1, -1])
+            case "censored":
+                column[:] = column.clip(rng.normal(-0.3, 0.6), rng.choice([1.2, 9]))
+            case "binary":
+                column[:] = column > rng.normal(0.2, 0.6)
+            case "rounded":
+                column[:] = np.round(column * rng.uniform(0.7, 2)).clip(-2, 3)
+    return columnwise(values)
+
+
+def missing_cells(rng: Generator, values: Floats) -> Mask:
+    """Completely at random, by other columns' values, or by the cell's own."""
+    columns, share = values.shape[1], rng.uniform(0.05, 0.55)
+    propensity = np.full(values.shape, np.log(share / (1 - share)))
+    drivers = rng.permutation(columns)[: max(1, round(columns * rng.uniform(0.1, 0.5)))]
+    mechanism = pick(rng, {"none": 4.5, "observed": 2.5, "hidden": 1.5, "own": 1.5})
+    if mechanism == "own":
+        propensity += values * rng.normal(0, 0.8, columns)
+    elif mechanism != "none":
+        propensity += columnwise(values[:, drivers] @ rng.standard_normal((len(drivers), columns)))
+        if mechanism == "observed":
+            propensity[:, drivers] = -np.inf
+    hidden = rng.logistic(size=values.shape) < propensity
+    hidden[:3], hidden[-1, rng.integers(columns)] = False, True
+    return hidden
