@@ -1,7 +1,7 @@
 """Apply a measure to every method on every draw: in parallel, resumably, and always with the same numbers."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
@@ -14,21 +14,13 @@ from tqdm import tqdm
 
 from mfcausal import PanelError
 from mfcausal.methods.base import Method
-from mfcausal.scoring import placebo_mask, score
+from mfcausal.scoring import placebo_mask
 from placebo.draws import Draw, short_hash
+from placebo.measures import Measure, accuracy
 from placebo.store import Key, Measures, Store
 
-Measure = Callable[[Method, Draw], Mapping[str, float]]
 Outcome = Measures | str  # the measures, or why the method failed
 LABELS = ["study", "design", "draw", "method", "data_key", "method_key", "failure"]
-
-
-def accuracy(method: Method, draw: Draw) -> Measures:
-    """The default measure: block RMSE, effect error and its sign."""
-    filled = method.fill(draw.visible, draw.hidden).values
-    if not np.isfinite(filled[draw.hidden]).all():
-        raise ValueError("some hidden cells were left unfilled")
-    return score(draw.truth, filled, draw.hidden)
 
 
 def run(
@@ -75,9 +67,13 @@ def method_key(method: Method, measure: Measure = accuracy) -> str:
 
     The problems stand for the code: a change in behaviour gives a new name, and a change in layout does not.
     """
-    weights = method.fingerprint() if hasattr(method, "fingerprint") else ""
     found = [_attempt(measure, method, probe, digits=4) for probe in _probes()]
-    return short_hash(repr((method, weights, getattr(measure, "__name__", measure), found)).encode())
+    behaviour = repr((method, getattr(measure, "__name__", measure), found))
+    return weights_key(method) + short_hash(behaviour.encode())
+
+
+def weights_key(method: Method) -> str:
+    return short_hash(method.fingerprint().encode()) if hasattr(method, "fingerprint") else ""
 
 
 def _probes() -> Iterator[Draw]:

@@ -28,7 +28,7 @@ class FactorModel:
 
     @classmethod
     def shipped(cls) -> "FactorModel":
-        stored = json.loads((datasets.DATA / "kansas.json").read_text(encoding="utf-8"))
+        stored = json.loads(datasets.data_path("kansas.json").read_text(encoding="utf-8"))
         return cls(**{name: np.array(value) if np.ndim(value) else value for name, value in stored.items()})
 
     @classmethod

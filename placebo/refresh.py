@@ -1,0 +1,63 @@
+"""Bring the committed results up to date. Only what changed is computed: after new weights, MatrixFormer."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from mfcausal import PanelError
+from placebo import records
+from placebo.command import guarded, running_options
+from placebo.contestants import contestants
+from placebo.report import failure_notes
+from placebo.runner import run
+from placebo.studies import PAPER, SELECTION, STRESS, TABLES, Study, ablation, real_panels
+
+
+def published_studies(folder: Path | None) -> dict[str, Study]:
+    real = {"development": real_panels(), "held_out": real_panels(held_out=True)}
+    if folder is not None:
+        real["folder"] = real_panels(folder)
+    return (
+        PAPER
+        | real
+        | {"selection": SELECTION, "stress": STRESS, "tables": TABLES, "ablation": ablation(folder)}
+    )
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    options = running_options(__doc__)
+    options.add_argument("studies", nargs="*", metavar="STUDY", help="default: all but held_out")
+    options.add_argument(
+        "--panels", type=Path, metavar="FOLDER", help="the wide CSV files of the study 'folder'"
+    )
+    options.add_argument("--held-out", action="store_true", help="add held_out; for final weights only")
+    args = options.parse_args(argv)
+    studies, committed = published_studies(args.panels), records.load()
+    names = (args.studies or [name for name in studies if name != "held_out"]) + ["held_out"] * args.held_out
+    if unknown := set(args.studies) - set(studies):
+        raise PanelError(
+            f"There is no study {min(unknown)!r}. Name any of: {', '.join(studies)}; folder needs --panels."
+        )
+    for name in names:
+        study, old = studies[name], committed.get(name)
+        methods = [method for method in study.methods if method in (args.methods or study.methods)]
+        if not methods:
+            continue
+        print(name, flush=True)
+        known = {} if old is None else records.known(old)
+        new = run(
+            study.draws(study.count, 0),
+            contestants(methods),
+            study.measure,
+            out=args.out,
+            known=known,
+            jobs=args.jobs,
+            scheduler=args.scheduler,
+        )
+        records.save(name, new if old is None else records.merged(old, new), study.methods)
+        for note in failure_notes(new):
+            print(note)
+    print("Redraw the tables and figures with: python -m placebo.redraw")
+
+
+if __name__ == "__main__":
+    guarded(main)

@@ -1,0 +1,16 @@
+"""Measure accuracy on tiny, short and wide, long, and sparse panels."""
+
+from collections.abc import Sequence
+
+from placebo.command import guarded, parser, run_study
+from placebo.report import report_ranking
+from placebo.studies import STRESS
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    args = parser(__doc__, STRESS.count, per="design, and a fifth as many for the long one").parse_args(argv)
+    report_ranking(run_study(STRESS, args), args.out, "stress")
+
+
+if __name__ == "__main__":
+    guarded(main)
