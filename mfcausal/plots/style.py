@@ -7,6 +7,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.transforms import ScaledTranslation
 
 # After Okabe and Ito's palette, which survives colour blindness and greyscale print.
 INK = "#1f2328"
@@ -46,3 +47,10 @@ def add_legend(owner: Axes | Figure, *entries: Any, **placement: Any) -> None:
     legend = owner.legend(*entries, frameon=False, fontsize=8.5, **placement)
     for text in legend.get_texts():
         text.set(**LITERAL)
+
+
+def legend_below(ax: Axes, columns: int = 3) -> None:
+    """Under the axes, where it can hide no data."""
+    drop = ScaledTranslation(0, -0.42 if ax.get_xlabel() else -0.3, ax.figure.dpi_scale_trans)
+    anchor = {"bbox_to_anchor": (0.5, 0), "bbox_transform": ax.transAxes + drop}
+    add_legend(ax, loc="upper center", ncols=columns, columnspacing=1.4, **anchor)
