@@ -2,7 +2,6 @@
 
 import argparse
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -83,7 +82,7 @@ SCENARIOS: dict[str, Callable[[np.random.Generator], Simulation]] = {
 
 
 def as_panel(outcome: Floats, covariates: Sequence[Floats]) -> Panel:
-    panel = Panel(
+    return Panel(
         outcome=outcome,
         treated=HIDDEN,
         untreated=~HIDDEN,
@@ -91,8 +90,9 @@ def as_panel(outcome: Floats, covariates: Sequence[Floats]) -> Panel:
         units=pd.RangeIndex(UNITS),
         periods=pd.RangeIndex(PERIODS),
         listing=np.arange(UNITS),
+        covariates=np.stack(np.broadcast_arrays(outcome, *covariates)[1:], axis=2),
+        covariate_names=tuple(f"x{index}" for index in range(len(covariates))),
     )
-    return replace(panel, covariates=np.stack(np.broadcast_arrays(outcome, *covariates)[1:], axis=2))
 
 
 def simulate(scenario: str, methods: Sequence[str], draws: int, seed: int = 0) -> pd.DataFrame:

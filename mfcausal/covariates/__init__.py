@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mfcausal.arrays import Floats
-from mfcausal.covariates.columns import Columns, prepare
+from mfcausal.arrays import Floats, Mask
+from mfcausal.covariates.columns import prepare
 from mfcausal.covariates.fixed import fit_fixed
 from mfcausal.covariates.varying import fit_varying
 from mfcausal.panel.panel import Panel
-from mfcausal.text import count
+from mfcausal.text import count, name_some
 
 __all__ = ["Adjustment", "adjust"]
 
@@ -39,11 +39,15 @@ def adjust(panel: Panel) -> Adjustment:
     candidates = (
         columns.varying if sizes is None else np.concatenate([columns.varying, columns.varying / sizes])
     )
-    varying_part, varying_used = fit_varying(relative, candidates, ~columns.missing)
+    absent = np.isnan(panel.covariates)
+    varying_part, varying_used = fit_varying(
+        relative, candidates, ~absent[:, :, columns.varying_from].any(axis=2)
+    )
     fixed_part, fixed_used = fit_fixed(relative - varying_part, columns.fixed)
+    used = {columns.varying_from[index % len(columns.varying)] for index in varying_used}
+    used |= {columns.fixed_from[index] for index in fixed_used}
     offset = (varying_part + fixed_part) * (1 if sizes is None else sizes)
-    used = len({index % len(columns.varying) for index in varying_used}), len(fixed_used)
-    return Adjustment(offset, _notes(panel, columns, *used))
+    return Adjustment(offset, _notes(panel, sorted(used), absent))
 
 
 def _sizes(visible: Floats) -> Floats | None:
@@ -63,25 +67,14 @@ def _sizes(visible: Floats) -> Floats | None:
     return np.where(sizes > 0, sizes, sizes[moving].min())
 
 
-def _notes(panel: Panel, columns: Columns, varying_used: int, fixed_used: int) -> tuple[str, ...]:
-    total = len(columns.varying) + len(columns.fixed) + columns.idle
-    used = varying_used + fixed_used
-    if not used:
-        return (
-            "The covariates were not used: in the untreated cells they explain nothing of the outcome "
-            "beyond chance and what the outcomes already show.",
-        )
-    kinds = [
-        f"{number} {kind}"
-        for number, kind in ((varying_used, "time-varying"), (fixed_used, "fixed"))
-        if number
-    ]
-    notes = [f"Adjusted for {' and '.join(kinds)} of {count(total, 'covariate column')}."]
-    if used < total:
-        notes[0] += " The rest were constant, redundant, or explained nothing more in the untreated cells."
-    if gaps := np.count_nonzero(columns.missing & (panel.treated | panel.untreated)):
+def _notes(panel: Panel, used: list[int], absent: Mask) -> tuple[str, ...]:
+    names = panel.covariate_names
+    notes = [f"Adjusted for {name_some(names[index] for index in used)}."] if used else []
+    if unused := [name for index, name in enumerate(names) if index not in used]:
         notes.append(
-            f"A covariate was missing in {count(gaps, 'cell')}, and was interpolated from the unit's "
-            "other periods."
+            f"Not adjusted for {name_some(unused)}: constant, redundant, or explaining no more of the "
+            "untreated outcomes than chance would."
         )
+    if gaps := np.count_nonzero(absent[:, :, used].any(axis=2) & (panel.treated | panel.untreated)):
+        notes.append(f"A covariate was missing in {count(gaps, 'cell')} and was filled in by interpolation.")
     return tuple(notes)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mfcausal.arrays import Floats, Mask
+from mfcausal.arrays import Floats
 
 ROUNDING = 1e-12  # variation under this share of a column's magnitude is no variation
 REDUNDANT = 1e-10  # a column with less than this share of its sum of squares left repeats the others
@@ -14,30 +14,28 @@ REDUNDANT = 1e-10  # a column with less than this share of its sum of squares le
 class Columns(NamedTuple):
     varying: Floats  # (columns, units, periods), centred within each unit
     fixed: Floats  # (columns, units), centred
-    missing: Mask  # (units, periods): where a time-varying column was filled in
-    idle: int  # how many columns were constant or empty
+    varying_from: list[int]  # their positions among the panel's covariates
+    fixed_from: list[int]
 
 
 def prepare(covariates: Floats) -> Columns:
-    units, periods, total = covariates.shape
-    varying, fixed = [], []
-    missing = np.zeros((units, periods), dtype=bool)
-    for column in np.moveaxis(covariates, 2, 0):
+    units, periods, _ = covariates.shape
+    varying, fixed = {}, {}
+    for position, column in enumerate(np.moveaxis(covariates, 2, 0)):
         absent = np.isnan(column)
         if absent.all():
             continue
         highest, lowest = np.fmax.reduce(column, axis=1), np.fmin.reduce(column, axis=1)
         rounding = ROUNDING * np.nanmax(abs(column))
         if np.nanmax(highest - lowest) > rounding:
-            varying.append(_standardised(_interpolated(column) if absent.any() else column))
-            missing |= absent
+            varying[position] = _standardised(_interpolated(column) if absent.any() else column)
         elif np.nanmax(highest) - np.nanmin(highest) > rounding:
-            fixed.append(_standardised(np.nan_to_num(highest, nan=np.nanmean(highest))))
+            fixed[position] = _standardised(np.nan_to_num(highest, nan=np.nanmean(highest)))
     return Columns(
-        np.reshape(varying, (-1, units, periods)),
-        np.reshape(fixed, (-1, units)),
-        missing,
-        total - len(varying) - len(fixed),
+        np.reshape(list(varying.values()), (-1, units, periods)),
+        np.reshape(list(fixed.values()), (-1, units)),
+        list(varying),
+        list(fixed),
     )
 
 

@@ -40,9 +40,12 @@ def _with_not_yet_treated(
     seen: Mask, cohort: Ints, before: Mask, after: Mask, one_by_one: bool
 ) -> Iterator[Block]:
     """Each period takes the units that are untreated in it; unless `one_by_one`, like periods go together."""
+    periods = after.nonzero()[0]
+    if before[: periods[0]].any():  # few would be untreated after a spell has ended as well as before it
+        before = before.copy()
+        before[periods[0] :] = False
     eligible = seen[:, before].all(axis=1)
     eligible[cohort] = False
-    periods = after.nonzero()[0]
     available = seen[:, periods].T & eligible
     for members in [[index] for index in range(len(periods))] if one_by_one else _same_rows(available):
         controls = available[members[0]].nonzero()[0]

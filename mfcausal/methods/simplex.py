@@ -6,13 +6,14 @@ rescaling, that of a non-negative least squares problem with one more row that p
 
 import numpy as np
 
-from mfcausal.arrays import Floats
+from mfcausal.arrays import Floats, Mask
 
 FEW_COLUMNS = 64  # up to here one direct call is fastest
-# Ridges as shares of a column's mean square: the least that rounding lets break a tie, and the size under
-# which a ridge does nothing else.
-LEAST_RIDGE = 1e-12
-TIE_BREAKING_RIDGE = 1e-9
+# Ridges, as shares of a column's mean square:
+LEAST_RIDGE = 1e-12  # the least that still breaks ties
+SPARSE_RIDGE = 1e-5  # under this, few weights are positive unless the goal can be met exactly
+EASY_RIDGE = 1e-2  # over this, Newton's method needs only a few steps from a cold start
+RIDGE_STAGE = 10.0
 MAX_NEWTON_STEPS = 200
 
 
@@ -28,7 +29,7 @@ def simplex_weights(gaps: Floats, ridge: float) -> Floats:
         gaps = _square_root(gaps.T @ gaps)
     if columns <= FEW_COLUMNS:
         weights = _direct(gaps, ridge)
-    elif ridge > TIE_BREAKING_RIDGE:
+    elif ridge > SPARSE_RIDGE:
         weights = _newton(gaps, ridge)
     else:
         weights = _sparse(gaps, ridge)
@@ -54,14 +55,18 @@ def _direct(gaps: Floats, ridge: float) -> Floats:
 
 
 def _sparse(gaps: Floats, ridge: float) -> Floats:
-    """Solve without the ridge, then let it share the weight among the columns that tie."""
+    """Solve without the ridge, then with it on the columns that tie or would help, until no more would."""
     weights = _direct(gaps, 0.0)
-    slope = gaps.T @ (gaps @ weights) + weights.sum() - 1
-    tied = (slope < LEAST_RIDGE) | (weights > 0)
-    if tied.sum() > np.count_nonzero(weights):
-        solve = _direct if tied.sum() <= max(FEW_COLUMNS, len(gaps)) else _newton
-        weights[tied] = solve(gaps[:, tied], ridge)
-    return weights
+    working = np.zeros(len(weights), dtype=bool)
+    while True:
+        slope = gaps.T @ (gaps @ weights) + weights.sum() - 1
+        entering = ((slope < LEAST_RIDGE) | (weights > 0)) & ~working
+        if not entering.any():
+            return weights
+        working |= entering
+        if working.sum() > FEW_COLUMNS + 2 * len(gaps):  # the goal can be met in many ways
+            return _newton(gaps, ridge)
+        weights[working] = _direct(gaps[:, working], ridge)
 
 
 def _newton(gaps: Floats, ridge: float) -> Floats:
@@ -70,20 +75,27 @@ def _newton(gaps: Floats, ridge: float) -> Floats:
     The dual is piecewise quadratic, so a step that keeps the same columns in use is the exact solution.
     """
     system = np.vstack([np.ones(gaps.shape[1]), gaps]).T.copy()  # (columns, 1 + rows)
-    dual = np.zeros(system.shape[1])
-    scores = np.zeros(len(system))  # system @ dual, whose positive part is the weights
-    used = np.ones(len(system), dtype=bool)
+    weights = np.ones(len(system))
+    # A small ridge makes the dual all corners, so it is reached in stages, each starting from the last.
+    stages = max(0, int(np.log(EASY_RIDGE / ridge) / np.log(RIDGE_STAGE)) + 1)
+    for stage in range(stages, -1, -1):
+        weights = _descend(system, ridge * RIDGE_STAGE**stage, weights > 0)
+    return weights
+
+
+def _descend(system: Floats, ridge: float, used: Mask) -> Floats:
+    dual = _dual_solution(system[used], ridge)
+    scores = system @ dual  # their positive part is the weights
+    step = 1.0
     for _ in range(MAX_NEWTON_STEPS):
-        proposal = _dual_solution(system[used], ridge)
-        proposed_scores = system @ proposal
-        if np.array_equal(proposed_scores > 0, used):
-            return np.maximum(proposed_scores, 0)
-        step = _step_length(dual, proposal - dual, scores, proposed_scores - scores, ridge)
-        if step == 0:
+        if step == 0 or (step == 1 and np.array_equal(scores > 0, used)):
             break
-        dual += step * (proposal - dual)
-        scores += step * (proposed_scores - scores)
         used = scores > 0
+        move = _dual_solution(system[used], ridge) - dual
+        score_move = system @ move
+        step = _step_length(dual, move, scores, score_move, ridge)
+        dual += step * move
+        scores += step * score_move
     return np.maximum(scores, 0)
 
 
