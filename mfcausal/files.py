@@ -56,12 +56,17 @@ def _defused(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
-def _write_text(frame: pd.DataFrame, path: Path) -> None:
+def to_csv(frame: pd.DataFrame, delimiter: str = ",") -> str:
+    """The columns as CSV, with an apostrophe before text that a spreadsheet would run as a formula."""
     safe = frame.rename(columns=_defused)
     for position, dtype in enumerate(frame.dtypes):
         if dtype.kind == "O":
             safe.isetitem(position, frame.iloc[:, position].map(_defused))
-    safe.to_csv(path, index=False, sep="\t" if path.suffix.lower() == ".tsv" else ",")
+    return safe.to_csv(index=False, sep=delimiter, lineterminator="\n")
+
+
+def _write_text(frame: pd.DataFrame, path: Path) -> None:
+    path.write_text(to_csv(frame, "\t" if path.suffix.lower() == ".tsv" else ","), encoding="utf-8")
 
 
 def _write_excel(frame: pd.DataFrame, path: Path) -> None:

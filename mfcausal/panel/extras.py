@@ -11,7 +11,7 @@ from mfcausal.errors import PanelError
 from mfcausal.panel.grid import Grid, unit_range
 from mfcausal.panel.labels import as_list, fold, matches, quoted
 from mfcausal.panel.limits import check_covariates
-from mfcausal.panel.values import as_text, name_cells, refuse_infinite, to_numbers, try_numbers
+from mfcausal.panel.values import name_cells, numbers_if_numeric, to_numbers
 
 
 def read_weights(grid: Grid, weights: Any, needed: Mask) -> Floats:
@@ -78,17 +78,12 @@ def _encode(grid: Grid, column: pd.Series) -> tuple[Floats, list[str], bool]:
     what = f"The covariate {column.name!r}"
     if column.dtype.kind in "mM":
         raise PanelError(f"{what} holds dates. Turn it into a number or a category.")
-    if not isinstance(column.dtype, pd.CategoricalDtype):
-        numbers, unread = try_numbers(column, what, grid.name_row, grid.decimal)
-        if unread.sum() <= np.isfinite(numbers).sum() / 4:  # mostly numbers, so the text is a slip
-            numbers = to_numbers(column, what, grid.name_row, grid.decimal) if unread.any() else numbers
-            refuse_infinite(numbers, what, grid.name_row)
-            return numbers, [str(column.name)], False
+    numbers = numbers_if_numeric(column, what, grid.name_row, grid.decimal)
+    if numbers is not None:
+        return numbers, [str(column.name)], False
     codes, spellings = pd.factorize(column)
     # Among categories, `NA` is North America and `none` is a level: only blanks are missing.
     text = pd.Series([fold(spelling) or None for spelling in spellings], dtype=object)
-    if as_text(text).isna().all():
-        return np.full(len(column), np.nan), [str(column.name)], False
     merged, levels = pd.factorize(text, sort=True)
     numbered = np.append(np.where(merged < 0, np.nan, merged), np.nan)[codes]
     return numbered, [f"{column.name}={level}" for level in levels], True

@@ -66,6 +66,11 @@ def file_labels(labels: pd.Index) -> pd.Index:
     if labels.inferred_type != "string":
         return labels
     text = pd.Index(labels.str.strip().tolist(), name=labels.name)
-    if text.str.fullmatch(r"(?:0|-?[1-9]\d{0,14})").all():
+    if text.str.fullmatch(r"0|-?[1-9]\d{0,14}").all():
         return text.astype("int64")
+    if (
+        text.str.fullmatch(r"-?(?:0|[1-9]\d{0,7})(?:\.0|\.\d{0,5}[1-9])?").all()
+        and text.astype(float).is_unique
+    ):
+        return text.astype(float)
     return text

@@ -28,7 +28,7 @@ def tidy(label: Any) -> str:
 
 
 def fold(label: Any) -> str:
-    return tidy(label).casefold()
+    return unicodedata.normalize("NFKC", tidy(label)).casefold()
 
 
 def matches(index: pd.Index, labels: list[Any]) -> list[list[int]]:

@@ -12,17 +12,20 @@ from mfcausal.panel.grid import Grid, cell_name
 from mfcausal.panel.labels import find, fold, matches, quoted, tidy
 from mfcausal.panel.limits import check_grid
 from mfcausal.panel.timeline import build_timeline, plain_index
+from mfcausal.panel.totals import named_total
 from mfcausal.panel.values import as_text, name_cells, refuse_infinite, to_numbers
 from mfcausal.text import count, name_some
 
 
 def long_grid(frame: pd.DataFrame, unit: Any, time: Any, outcome: Any, exclude: list[Any]) -> Grid:
-    from_file, decimal = frame.attrs.get("file", False), frame.attrs.get("decimal")
+    from_file, decimal = "file" in frame.attrs, frame.attrs.get("decimal")
     table, (unit_column, time_column, outcomes) = _key_columns(frame, unit, time, outcome)
     row_unit, units = _factorize(unit_column, from_file)
     row_label, labels = _factorize(time_column, from_file)
     check_grid(len(units), len(labels))
     used = _labelled_rows(row_unit, row_label, unit_column, time_column, outcomes)
+    if (totals := named_total(labels)).any():
+        used &= ~totals[row_label]
     row_unit, units, notes = _merge_spellings(row_unit, plain_index(units), row_label, used)
     excluded = np.zeros(len(units), dtype=bool)
     excluded[find(units, exclude, "unit")] = True
@@ -103,9 +106,10 @@ def _factorize(column: pd.Series, from_file: bool) -> tuple[Ints, pd.Index]:
 def _labelled_rows(
     row_unit: Ints, row_label: Ints, unit: pd.Series, time: pd.Series, outcomes: pd.Series
 ) -> Mask:
-    """Rows with a unit and a period. The others, such as footnotes, must have no outcome to lose."""
+    """Rows with a unit and a period. The others must be totals or, like footnotes, have no outcome to lose."""
     used = (row_unit >= 0) & (row_label >= 0)
     rows = np.flatnonzero(~used)
+    rows = rows[~named_total(pd.Index(unit.iloc[rows])) & ~named_total(pd.Index(time.iloc[rows]))]
     lost = rows[as_text(outcomes.iloc[rows]).notna().to_numpy()] if len(rows) else rows
     if len(lost):
         no_unit = row_unit[lost[0]] < 0
@@ -113,8 +117,8 @@ def _labelled_rows(
         hint = " If a unit is called NA, pass the file's path, or read it with `keep_default_na=False`."
         raise PanelError(
             f"{(unit if no_unit else time).name!r} is missing in {count(len(lost), 'row')} with an outcome: "
-            f"{name_some(examples, total=len(lost))}. Fill in the labels, or remove these rows if they are "
-            f"totals.{hint if no_unit else ''}"
+            f"{name_some(examples, total=len(lost))}. Fill in the labels, or remove these rows."
+            f"{hint if no_unit else ''}"
         )
     return used
 

@@ -29,6 +29,7 @@ class Panel:
     outcome_name: str = "outcome"
     notes: tuple[str, ...] = ()
     covariate_names: tuple[str, ...] = ()  # one for each column of `covariates`
+    settings: tuple[tuple[str, str], ...] = ()  # the arguments that it was read with, as (name, short repr)
 
     @property
     def visible(self) -> Floats:

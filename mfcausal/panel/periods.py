@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,8 @@ from mfcausal.panel.labels import quoted, tidy
 
 _NUMBER = r"[+-]?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?"
 _OFFSET = re.compile(r"(:\d\d(?:\.\d+)?) ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?)$")
+_DAY = r"\d+[-/.]\d+[-/.]\d+"
+_DECORATED = re.compile(rf"(?P<words>\D*)(?:(?P<first>{_DAY})\D+{_DAY}|(?P<rest>\d.*))")
 _PART_OF_YEAR = [
     re.compile(r"(?:fy ?)?(?P<year>\d{4})[-_ /.:]*(?P<kind>[a-z]+)[-_ .]?(?P<part>\d\d?)", re.I),
     re.compile(r"(?P<kind>[a-z]+)[-_ .]?(?P<part>\d\d?)[-_ /.,']+(?:fy ?)?(?P<year>\d{4}|\d\d)", re.I),
@@ -156,7 +158,7 @@ def _from_parts(
 
 
 def _from_text(texts: list[str]) -> Times:
-    for reader in (_numbers_in_text, _parts_in_text, _dates_in_text, _counters_in_text):
+    for reader in (_numbers_in_text, _parts_in_text, _dates_in_text, _counters_in_text, _dates_among_words):
         if times := reader(texts):
             return times
     shapes = pd.Series([re.sub(r"\d+", "0", text) for text in texts])
@@ -259,3 +261,16 @@ def _counters_in_text(texts: list[str]) -> Times | None:
     if len(spans) == len(texts) and len({(int(m[2]) - int(m[1])) % 100 for m in spans}) == 1:
         return Times(np.array([float(m[1]) for m in spans]), lambda at: [f"{year:.0f}" for year in at])
     return None
+
+
+def _dates_among_words(texts: list[str]) -> Times | None:
+    """A range by its first day (`2020-01-06/2020-01-12`), or a date after fixed words (`sales_2020_01`)."""
+    found = [match for text in texts if (match := _DECORATED.fullmatch(text))]
+    cores = [match["first"] or match["rest"] for match in found]
+    if len(found) < len(texts) or cores == texts or len({match["words"].lower() for match in found}) > 1:
+        return None
+    times = _parts_in_text(cores) or _dates_in_text(cores)
+    if times is None:
+        return None
+    spell = times.spell
+    return replace(times, spell=lambda at: [f"{found[0]['words']}{core}" for core in spell(at)])

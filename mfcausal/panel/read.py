@@ -1,6 +1,7 @@
 """The one place where input becomes a `Panel`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from mfcausal.panel.labels import as_list, find
 from mfcausal.panel.long import long_grid
 from mfcausal.panel.order import data_order
 from mfcausal.panel.panel import Panel
+from mfcausal.panel.totals import without_totals
 from mfcausal.panel.treatment import mentioned_units, read_status
 from mfcausal.panel.wide import wide_grid
 from mfcausal.text import count, name_some
@@ -37,22 +39,26 @@ def read_panel(
     washout: int = 0,
 ) -> Panel:
     """Validate any form of input. The arguments are those of `mfcausal.att`; see docs/inputs.md."""
+    treated, post = _plain(treated), _plain(post)
+    given = {"treated": treated, "post": post, "unit": unit, "time": time, "outcome": outcome}
+    given |= {"adoption": adoption, "covariates": covariates, "weights": weights, "exclude": exclude}
+    given |= {"anticipation": anticipation or None, "washout": washout or None}
     if isinstance(panel, Panel):
-        roles = {"treated": treated, "post": post, "unit": unit, "time": time, "outcome": outcome}
-        _refuse_settings(**roles, adoption=adoption, covariates=covariates, weights=weights, exclude=exclude)
-        _refuse_settings(anticipation=anticipation or None, washout=washout or None)
+        _refuse_settings(**given)
         if not panel.treated.any():
             raise PanelError(
                 "This Panel has no treated cell. Make it with `read_panel(data, treated, post)`."
             )
         return panel
-    treated, post = _plain(treated), _plain(post)
+    frame = to_frame(panel)
     others = [adoption, weights, *as_list(covariates), treated if unit is not None else None]
-    grid = _grid(panel, unit, time, outcome, exclude, mentioned_units(treated, post), others)
+    grid = _grid(frame, unit, time, outcome, exclude, mentioned_units(treated, post), others)
     status, notes = read_status(grid, treated, post, adoption)
     design = build_design(grid, status, anticipation, washout)
     design.notes.extend(notes)
-    return _assemble(grid, design, weights, covariates, _names([outcome, treated, adoption]))
+    read = _assemble(grid, design, weights, covariates, _names([outcome, treated, adoption]))
+    given = {"panel": frame.attrs.get("file"), **given}
+    return replace(read, settings=tuple((name, _brief(x)) for name, x in given.items() if x is not None))
 
 
 def read_history(
@@ -71,7 +77,8 @@ def read_history(
         _refuse_settings(unit=unit, time=time, outcome=outcome, covariates=covariates, weights=weights)
         _refuse_settings(exclude=as_list(exclude) or None)
         return panel
-    grid = _grid(panel, unit, time, outcome, exclude, as_list(mentioned), [weights, *as_list(covariates)])
+    others = [weights, *as_list(covariates)]
+    grid = _grid(to_frame(panel), unit, time, outcome, exclude, as_list(_plain(mentioned)), others)
     return _assemble(grid, untreated_design(grid), weights, covariates, _names([outcome]))
 
 
@@ -88,18 +95,33 @@ def _names(arguments: list[Any]) -> list[Any]:
     return [value for value in arguments if value is not None and pd.api.types.is_scalar(value)]
 
 
+def _brief(value: Any) -> str:
+    """An argument as it would be typed, or only its kind if it is large."""
+    if pd.api.types.is_scalar(value) or (isinstance(value, list | tuple | dict) and len(value) <= 50):
+        with np.printoptions(legacy="1.25"):  # 1989, not np.int64(1989)
+            return repr(value)
+    size = getattr(value, "shape", None) or (len(as_list(value)),)
+    return f"<{type(value).__name__} of {' x '.join(map(str, size))}>"
+
+
 def _refuse_settings(**settings: Any) -> None:
     if given := [f"`{name}=`" for name, value in settings.items() if value is not None]:
         raise PanelError(f"A Panel is already read. Leave out {name_some(given)}, or pass the original data.")
 
 
 def _grid(
-    data: Any, unit: Any, time: Any, outcome: Any, exclude: Any, mentioned: list[Any], others: list[Any]
+    frame: pd.DataFrame,
+    unit: Any,
+    time: Any,
+    outcome: Any,
+    exclude: Any,
+    mentioned: list[Any],
+    others: list[Any],
 ) -> Grid:
-    frame, excluded = to_frame(data), as_list(_plain(exclude))
+    excluded = as_list(_plain(exclude))
     if outcome is not None or (unit is not None and time is not None) or frame.index.nlevels > 1:
-        return long_grid(frame, unit, time, outcome, excluded)
-    return wide_grid(frame, unit, time, excluded, mentioned, _names(others))
+        return without_totals(long_grid(frame, unit, time, outcome, excluded), mentioned)
+    return without_totals(wide_grid(frame, unit, time, excluded, mentioned, _names(others)), mentioned)
 
 
 def _assemble(grid: Grid, design: Design, weights: Any, covariates: Any, reserved: list[Any]) -> Panel:

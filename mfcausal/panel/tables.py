@@ -55,7 +55,7 @@ def read_table(
         ) from error
     if frame.empty:
         raise PanelError(f"{file.name} has no rows of data. It needs a header with rows under it.")
-    frame.attrs = {"file": True, "decimal": decimal or frame.attrs.get("decimal")}
+    frame.attrs = {"file": file.name, "decimal": decimal or frame.attrs.get("decimal")}
     return frame
 
 

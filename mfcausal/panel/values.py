@@ -58,7 +58,7 @@ def try_numbers(
     readings = {mark: _read(text, mark) for mark in ".,"}
     unread = {mark: np.isnan(readings[mark]) & text.notna().to_numpy() for mark in ".,"}
     mark = min(".,", key=lambda mark: (unread[mark].sum(), mark != decimal))
-    differ = np.flatnonzero(np.abs(readings["."] - readings[","]) > 0) if _is_finite(readings) else none[:0]
+    differ = np.flatnonzero((readings["."] < readings[","]) | (readings["."] > readings[","]))
     in_doubt = decimal == "?" or (decimal is None and text.str.contains(",", regex=False).any())
     if in_doubt and len(differ) and not unread["."].any() and not unread[","].any():
         raise PanelError(
@@ -69,8 +69,16 @@ def try_numbers(
     return readings[mark], unread[mark]
 
 
-def _is_finite(readings: dict[str, Floats]) -> bool:
-    return not any(np.isinf(numbers).any() for numbers in readings.values())
+def numbers_if_numeric(values: pd.Series, what: str, where: Where, decimal: str | None) -> Floats | None:
+    """None for a column of words. A few words among numbers are slips, and an error."""
+    if isinstance(values.dtype, pd.CategoricalDtype) or values.dtype.kind in "mM":
+        return None
+    numbers, unread = try_numbers(values, what, where, decimal)
+    if unread.sum() > np.isfinite(numbers).sum():
+        return None
+    numbers = to_numbers(values, what, where, decimal) if unread.any() else numbers
+    refuse_infinite(numbers, what, where)
+    return numbers
 
 
 def _cast(text: pd.Series) -> Floats:

@@ -14,7 +14,8 @@ from mfcausal.panel.labels import find, fold, matches, quoted, tidy
 from mfcausal.panel.limits import check_grid
 from mfcausal.panel.periods import NoOrderError, are_periods
 from mfcausal.panel.timeline import build_timeline, plain_index
-from mfcausal.panel.values import is_numeric, refuse_infinite, to_numbers, try_numbers
+from mfcausal.panel.totals import named_total
+from mfcausal.panel.values import Where, as_text, is_numeric, refuse_infinite, to_numbers, try_numbers
 
 _TIME_NAME = re.compile(r"(year|yr|quarter|month|week|day|date|time|period|t|ds)s?")
 _IF_LONG = "If the data is long, name its columns with `unit=`, `time=` and `outcome=`."
@@ -25,7 +26,7 @@ def wide_grid(
 ) -> Grid:
     """`mentioned` are labels that the caller takes for units; `others` may name columns that are no periods."""
     check_grid(max(frame.shape), min(frame.shape))
-    from_file, decimal = frame.attrs.get("file", False), frame.attrs.get("decimal")
+    from_file, decimal = "file" in frame.attrs, frame.attrs.get("decimal")
     if frame.columns.nlevels > 1:
         frame = _one_header(frame)
     aside = sorted({hit for hits in matches(frame.columns, others) for hit in hits})
@@ -39,6 +40,10 @@ def wide_grid(
         raise PanelError(
             f"With periods in rows, {quoted(table.columns)} cannot describe units. Use long data."
         )
+    if (totals := named_total(frame.index if transposed else frame.columns)).any():
+        frame = frame.iloc[~totals] if transposed else frame.iloc[:, ~totals]
+    if from_file:
+        frame = frame.set_axis(file_labels(frame.index)).set_axis(file_labels(frame.columns), axis=1)
     units, labels = (frame.columns, frame.index) if transposed else (frame.index, frame.columns)
     units = plain_index(units).rename("unit" if units.name in (None, "") else units.name)
     _refuse_repeats(units, units if units.dtype.kind != "O" else pd.Index(map(tidy, units.tolist())), "unit")
@@ -85,29 +90,36 @@ def _with_row_labels(frame: pd.DataFrame, name: Any, from_file: bool) -> pd.Data
     """Move the column of labels, if there is one, to the index."""
     if name is not None and frame.index.name is not None and fold(name) == fold(frame.index.name):
         return frame
-    if name is None and not _first_column_is_labels(frame, from_file):
+    position = _label_column(frame, from_file) if name is None else find(frame.columns, [name], "column")[0]
+    if position is None:
         return frame
-    position = 0 if name is None else find(frame.columns, [name], "column")[0]
     rest = frame.iloc[:, np.arange(frame.shape[1]) != position]
     return rest.set_axis(pd.Index(frame.iloc[:, position])).set_axis(rest.columns.infer_objects(), axis=1)
 
 
-def _first_column_is_labels(frame: pd.DataFrame, from_file: bool) -> bool:
+def _label_column(frame: pd.DataFrame, from_file: bool) -> int | None:
+    """The column that labels the rows, unless the index does. A file always has one."""
     counts_rows = frame.index.name is None and frame.index.dtype.kind == "i"
-    if not counts_rows or frame.shape[1] < 2 or frame.columns.dtype.kind != "O":
-        return False
+    names = frame.columns
+    if not counts_rows or len(names) < 2 or names.dtype.kind != "O" or are_periods(names):
+        return None
+    if are_periods(names[1:]):
+        return 0
+    if are_periods(names[:-1]):
+        return len(names) - 1
     first = frame.iloc[:, 0]
-    if are_periods(frame.columns):
-        return False
-    if from_file or _TIME_NAME.fullmatch(fold(first.name)) or are_periods(frame.columns[1:]):
-        return True
-    return not is_numeric(first.dtype) and bool(try_numbers(first, "", str, ".")[1].any())
+    if not is_numeric(first.dtype) and try_numbers(first, "", str, ".")[1].any():
+        return 0
+    timed = [at for at, name in enumerate(names) if _TIME_NAME.fullmatch(fold(name))]
+    return timed[0] if timed else 0 if from_file else None
 
 
 def _without_blanks(frame: pd.DataFrame, from_file: bool) -> tuple[pd.DataFrame, Mask]:
     """Drop spacer rows, and a file's footnotes; return which rows stay."""
     keep = ~pd.isna(frame.index.to_flat_index())
-    if not keep.all() and frame[~keep].notna().any(axis=None):
+    if from_file:
+        keep &= np.asarray(frame.index.astype(str).str.strip() != "")
+    if not keep.all() and any(as_text(row).notna().any() for _, row in frame[~keep].iterrows()):
         raise PanelError(
             f"Row {np.argmin(keep) + 1} has values but no label. Give it one; if a unit is called NA, pass "
             "the file's path, or read it with `keep_default_na=False`."
@@ -115,15 +127,13 @@ def _without_blanks(frame: pd.DataFrame, from_file: bool) -> tuple[pd.DataFrame,
     if from_file:
         empty = frame.isna().all(axis=1).to_numpy()
         footnotes = np.logical_and.accumulate(empty[::-1])[::-1]
-        keep &= ~(footnotes & np.asarray(frame.index.astype(str).str.contains(r"[:*#]|\s\S+\s")))
+        keep &= ~(footnotes & np.asarray(frame.index.astype(str).str.contains(r"[:*#`]|\s\S+\s")))
     if not keep.all():
         frame = frame[keep]
     if frame.empty:
         raise PanelError(
             f"The panel is empty. It needs a row for each unit and a column for each period. {_IF_LONG}"
         )
-    if from_file:
-        frame = frame.set_axis(file_labels(frame.index)).set_axis(file_labels(frame.columns), axis=1)
     return frame, keep
 
 
@@ -135,13 +145,12 @@ def _periods_in_rows(frame: pd.DataFrame, mentioned: list[Any]) -> bool:
         return False
     positions = isinstance(index, pd.RangeIndex) and isinstance(columns, pd.RangeIndex)
     if mentioned and not positions and any(matches(columns, mentioned)):
-        return are_periods(index)
+        return are_periods(index) or not are_periods(columns)
     if index.dtype.kind == "O" and are_periods(index, dated=True) and not are_periods(columns, dated=True):
         return True
-    named_as_time = index.name is not None and _TIME_NAME.fullmatch(fold(index.name)) is not None
-    return (
-        (named_as_time or not (mentioned or are_periods(columns))) and are_periods(index) and index.is_unique
-    )
+    if index.name is not None and _TIME_NAME.fullmatch(fold(index.name)):
+        return index.is_unique
+    return not mentioned and not are_periods(columns) and are_periods(index) and index.is_unique
 
 
 def _refuse_repeats(labels: pd.Index, keys: pd.Index, noun: str) -> None:
@@ -162,13 +171,13 @@ def _outcomes(frame: pd.DataFrame, transposed: bool, kept: Mask, decimal: str | 
         row, column = frame.index[flat % rows], frame.columns[flat // rows]
         return cell_name(column, row) if transposed else cell_name(row, column)
 
-    values = table_numbers(frame, "The outcome", where, decimal)
+    values = _table_numbers(frame, "The outcome", where, decimal)
     refuse_infinite(values, "The outcome", where)
     by_column = values.reshape(columns, rows)
     return by_column if transposed else by_column.T
 
 
-def table_numbers(frame: pd.DataFrame, what: str, where: Any, decimal: str | None) -> Floats:
+def _table_numbers(frame: pd.DataFrame, what: str, where: Where, decimal: str | None) -> Floats:
     """All the cells, column after column. They are read together, so that one decimal mark serves all."""
     if all(map(is_numeric, set(frame.dtypes))):
         return frame.to_numpy(dtype=float, na_value=np.nan).ravel(order="F")
