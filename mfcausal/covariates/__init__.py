@@ -51,7 +51,7 @@ def adjust(panel: Panel) -> Adjustment:
 
 
 def _sizes(visible: Floats) -> Floats | None:
-    """Each unit's mean, as a column, if the outcome is an amount whose swings grow with it."""
+    """Each unit's mean over a typical one's, as a column, if the outcome is an amount whose swings grow with it."""
     seen = ~np.isnan(visible)
     if not seen.any() or np.nanmin(visible) < 0:
         return None
@@ -64,7 +64,7 @@ def _sizes(visible: Floats) -> Floats | None:
     log_sizes, log_swings = np.log(sizes[moving]), np.log(swings[moving])
     if log_sizes.std() < LEAST_SIZE_SPREAD or np.polyfit(log_sizes, log_swings, 1)[0] < LEAST_SIZE_POWER:
         return None
-    return np.where(sizes > 0, sizes, sizes[moving].min())
+    return np.where(sizes > 0, sizes, sizes[moving].min()) / np.exp(log_sizes.mean())
 
 
 def _notes(panel: Panel, used: list[int], absent: Mask) -> tuple[str, ...]:
