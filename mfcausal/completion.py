@@ -14,7 +14,7 @@ from mfcausal.methods import Fill, MatrixFormer, Method, MethodLike, resolve
 from mfcausal.panel.frames import is_array, to_frame
 from mfcausal.panel.limits import check_grid
 from mfcausal.panel.order import data_order
-from mfcausal.panel.values import refuse_infinite, to_numbers, try_numbers
+from mfcausal.panel.values import numbers_if_numeric
 from mfcausal.text import count, name_some
 
 
@@ -52,18 +52,15 @@ def complete(
 
 
 def numeric_columns(frame: pd.DataFrame) -> tuple[list[int], Floats]:
-    """The positions and values of the columns that hold numbers. Mostly numbers, with some text, is an error."""
+    """The positions and values of the columns that hold numbers."""
     found = {}
     for position, (name, column) in enumerate(frame.items()):
-        if column.dtype.kind in "mM" or isinstance(column.dtype, pd.CategoricalDtype | pd.PeriodDtype):
+        what = f"Column {name!r}"
+        numbers = numbers_if_numeric(
+            column, what, lambda row: f"row {frame.index[row]}", frame.attrs.get("decimal")
+        )
+        if numbers is None:
             continue
-        what, where = f"Column {name!r}", lambda row: f"row {frame.index[row]}"
-        numbers, unread = try_numbers(column, what, where, frame.attrs.get("decimal"))
-        if unread.sum() > np.isfinite(numbers).sum():
-            continue
-        if unread.any():
-            to_numbers(column, what, where, frame.attrs.get("decimal"))
-        refuse_infinite(numbers, what, where)
         if np.isnan(numbers).all():
             raise PanelError(f"{what} has no observed value, so nothing says what it holds. Drop it.")
         found[position] = numbers

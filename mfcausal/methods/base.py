@@ -39,3 +39,7 @@ class Method(ABC):
     def tuned(self, visible: Floats, target: Mask, seed: int = 0) -> "Method":
         """This method with the settings that it would choose on this problem pinned, for its placebos."""
         return self
+
+    def stand_in(self) -> "Method":
+        """A cheaper method that predicts the same distribution of errors, for checking that distribution."""
+        return self

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
@@ -45,6 +45,9 @@ class MatrixFormer(Method):
         kinds = [kind for kind in EXPERTS if kind in self.experts] if self.ordered else ["general"]
         experts = [load_expert(self.folder, kind, self.device) for kind in kinds]
         return (Fill(values, errors) for values, errors in fill_matrices(experts, problems, self.ordered))
+
+    def stand_in(self) -> Method:
+        return replace(self, experts=("panel",)) if "panel" in self.experts else self
 
     @property
     def folder(self) -> Path:

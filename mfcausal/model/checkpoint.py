@@ -36,9 +36,10 @@ def load_expert(folder: Path, kind: str, device: str = "cpu") -> Expert:
         config = json.loads((folder / f"{kind}.json").read_text())
     except FileNotFoundError:
         raise PanelError(
-            f"{folder} has no {kind} expert. Train one with `python -m mfcausal.pretrain {kind} --out {folder}`."
+            f"{folder} has no {kind} expert. Train one with "
+            f"`python -m mfcausal.pretrain {kind} --out {folder}`."
         ) from None
     with torch.random.fork_rng(devices=[]):  # initialisation must not move the caller's random state
         expert = Expert(**config["network"])
     expert.load_state_dict(load_file(folder / f"{kind}.safetensors"))
-    return expert.to(device).requires_grad_(False)
+    return expert.to(device, torch.float32).requires_grad_(False)

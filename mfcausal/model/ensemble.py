@@ -11,8 +11,10 @@ from mfcausal.arrays import Floats, Mask
 from mfcausal.model.network import Expert
 
 BATCH_CELLS = {"cpu": 20_000, "cuda": 1_000_000}
-# These describe the experts' joint errors on synthetic panels: `python -m mfcausal.pretrain.blend` measures them.
-ERROR_CORRELATION = 0.8
+# The experts' joint errors, which neither predicts. Both values damp the weight's response to noise in
+# the predicted variances.
+ERROR_CORRELATION = 0.5
+GENERAL_PENALTY = 1.3  # on the general expert's variance: it is the further from its training on a panel
 
 
 class Cells(NamedTuple):
@@ -29,6 +31,7 @@ def general_share(panel: Cells, general: Cells) -> float:
     It is <p - y, p - g> / <p - g, p - g>. The truth y is hidden, so the moments are the predicted ones.
     """
     own, other = (np.linalg.norm(cells.loadings, axis=1) for cells in (panel, general))
+    other = other * GENERAL_PENALTY**0.5
     shared = ERROR_CORRELATION * own @ other
     return float(np.clip((own @ own - shared) / (own @ own + other @ other - 2 * shared + 1e-300), 0, 1))
 

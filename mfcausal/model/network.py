@@ -1,5 +1,6 @@
 """One expert: blocks of attention with a regression step between them, and a predictive head."""
 
+from itertools import zip_longest
 from typing import NamedTuple
 
 import torch
@@ -27,12 +28,12 @@ class Prediction(NamedTuple):
 
 
 class Expert(nn.Module):
-    def __init__(self, kind: str, width: int, row_width: int, regressions: int) -> None:
+    def __init__(self, kind: str, width: int, row_width: int, blocks: int, regressions: int) -> None:
         super().__init__()
         self.layout = layout = LAYOUTS[kind]
         self.embed = mlp(layout.cell_features, width, width)
         self.embed_rows = mlp(layout.unit_features, row_width, row_width)
-        self.blocks = nn.ModuleList(Block(layout, width, row_width) for _ in range(regressions + 1))
+        self.blocks = nn.ModuleList(Block(layout, width, row_width) for _ in range(blocks))
         self.regressions = nn.ModuleList(Regression(layout, width, row_width) for _ in range(regressions))
         self.norm, self.from_row = nn.LayerNorm(width), nn.Linear(row_width, width)
         self.head = mlp(width, width, 4 + len(STARTING_LOADINGS))
@@ -52,9 +53,10 @@ class Expert(nn.Module):
         view = self.view(matrices, target, is_panel)
         cells, rows = self.embed(view.cell_features), self.embed_rows(view.unit_features)
         state = Regression.start(view, self.layout)
-        for block, regression in zip(self.blocks, self.regressions, strict=False):
-            cells, rows, state = regression(*block(cells, rows, view), view, state)
-        cells, rows = self.blocks[-1](cells, rows, view)
+        for block, regression in zip_longest(self.blocks, self.regressions):
+            cells, rows = block(cells, rows, view)
+            if regression is not None:
+                cells, rows, state = regression(cells, rows, view, state)
 
         units = matrices.shape[1]
         out = self.head(self.norm(cells + self.from_row(rows)[:, :, None]))[:, :units]

@@ -11,6 +11,7 @@ from mfcausal.model.view import Layout, View
 UNSEEN_NOISE = 1e8  # a cell this noisy is as good as missing, so one inverse serves every pattern of gaps
 LEAST_NOISE = 2e-4
 CELL_NEWS = 6
+CACHED_VALUES = 50_000  # inverting this many at a time keeps the work in the processor's cache
 
 
 class Process(NamedTuple):
@@ -28,7 +29,11 @@ class Process(NamedTuple):
         covariance = (self.weights @ self.kernels.flatten(2)).baddbmm_(self.donors, outer)
         covariance = covariance.unflatten(2, self.kernels.shape[2:])
         covariance.diagonal(0, 2, 3).add_(self.noise)
-        return torch.cholesky_inverse(torch.linalg.cholesky(covariance.mT)).mT
+        matrices = covariance.flatten(0, 1).mT  # column-major, as LAPACK wants them
+        chunk = CACHED_VALUES // matrices[0].numel() + 1 if matrices.is_cpu else len(matrices)
+        for some in matrices.split(chunk):
+            some.copy_(torch.cholesky_inverse(torch.linalg.cholesky(some)))
+        return covariance
 
     def by_kernel(self, vectors: Tensor) -> Tensor:
         """Each kernel times each row's vector: (batch, unit, kernel, time)."""
@@ -71,9 +76,7 @@ class Regression(nn.Module):
     def start(view: View, layout: Layout) -> State:
         priors = [*layout.kernel_priors, -1.0, -1.5] + [0.0] * (layout.leads + HEADS + layout.ordered)
         settings = view.z.new_tensor(priors)
-        return State(
-            view.z, settings, torch.zeros_like(settings), torch.zeros_like(view.kernels[:, :1]), view.z
-        )
+        return State(view.z, settings, *map(torch.zeros_like, (settings, view.kernels[:, :1], view.z)))
 
     def forward(self, cells: Tensor, rows: Tensor, view: View, state: State) -> tuple[Tensor, Tensor, State]:
         normal = self.row_norm(rows)

@@ -68,7 +68,8 @@ def table_view(matrices: Floats, target: Mask, one_outcome: bool) -> View:
     log_scale = np.log(scale) * one_outcome
     cell_features = [
         seen, target, np.arcsinh(z), np.arcsinh(np.abs(z)), seen.mean(1, keepdims=True),
-        np.log1p(seen.sum(1, keepdims=True)) - 4, np.arcsinh(mean(z * z * z, seen, 1)), mean(np.abs(z), seen, 1),
+        np.log1p(seen.sum(1, keepdims=True)) - 4, np.arcsinh(mean(z * z * z, seen, 1)),
+        mean(np.abs(z), seen, 1),
         np.arcsinh(lowest), np.arcsinh(highest), at_ends, np.arcsinh(3 * mean(row_mean, seen, 1)),
         np.arcsinh(10 * (z - row_mean)) * seen / 2, log_scale - log_scale.mean(2, keepdims=True),
     ]  # fmt: skip
@@ -85,7 +86,7 @@ def table_view(matrices: Floats, target: Mask, one_outcome: bool) -> View:
         cell_features=features(cell_features, z.shape),
         unit_features=features(unit_features, (batch, rows, 1))[:, :, 0],
         pools=pools([seen, ~seen]),
-        size=torch.ones(batch, rows, 1),
+        size=single(np.ones((batch, rows, 1))),
         leads=single(np.broadcast_to(row_mean[..., None], (batch, rows, 1, columns))),
         unit_pairs=torch.stack([(apart + 0.02).log_(), apart], 2).neg_(),
         time_pairs=features([3 * correlation, 3 * correlation**2], correlation.shape).mT,

@@ -40,7 +40,7 @@ def windows(visible: Floats, target: Mask, ordered: bool) -> Iterator[Window]:
 
 
 def period_tiles(visible: Floats, target: Mask) -> Iterator[tuple[Ints, Mask]]:
-    """Overlapping spans of time. Targets far from anything seen get spans of every third period, and so on."""
+    """Overlapping spans of time. Targets far from anything seen get every third period, and so on."""
     periods = target.shape[1]
     clock = np.arange(periods)
     if periods <= MOST_PERIODS:
@@ -66,7 +66,7 @@ def period_tiles(visible: Floats, target: Mask) -> Iterator[tuple[Ints, Mask]]:
         if periods <= MOST_PERIODS * stride:
             break
         stride = min(3 * stride, ceil(periods / MOST_PERIODS))
-    # What is left belongs to rows with so few seen cells that every grid missed them: bring those cells along.
+    # Rows with so few seen cells that every grid missed them bring those cells along.
     for row in np.flatnonzero(left.any(1)):
         anchors = np.flatnonzero(seen[row])[-PERIODS_PER_TILE:]
         wanted = np.flatnonzero(left[row])
@@ -116,7 +116,7 @@ def row_sets(visible: Floats, asking: Mask, ordered: bool) -> Iterator[tuple[Int
     """Rows for each window, and which of them it predicts. Each window is a like sample of the whole."""
     seen = ~np.isnan(visible)
     usable = seen.any(1) | asking
-    limit = int(np.clip(WINDOW_CELLS / visible.shape[1], *ROWS)) * (1 if ordered else 2)
+    limit = int(np.clip(WINDOW_CELLS / visible.shape[1], *ROWS))
     if usable.sum() <= limit:
         yield np.flatnonzero(usable), asking[usable]
         return

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from mfcausal.arrays import Floats
-from mfcausal.pretrain.panels import OWN, SHARED, World, factors, unit_noise_scale
+from mfcausal.pretrain.panels import OWN, SHARED, World, factors, odd_ones, own_paths, unit_noise_scale
 from mfcausal.pretrain.series import Clock, chance, log_uniform, persist
 
 
@@ -53,9 +53,7 @@ def market_panel(rng: Generator, units: int, periods: int) -> World:
     clock, size = Clock(rng, periods, min(lengths, default=0)), rng.standard_normal(units)
     regional, traits = factors(clock, size, int(rng.integers(0, 6)), SHARED | {"white": 3, "ar": 4})
     drift = log_uniform(rng, 0.01, 0.45)
-    own = clock.mixture(units, OWN | {"jump": 2, "white": 0}, rng.uniform(0, 0.6)) * unit_noise_scale(
-        rng, size, 0.7
-    )
+    own = own_paths(clock, size, OWN | {"jump": 2.5, "white": 0}) * unit_noise_scale(rng, size, 0.7)
     log_rate = drift * (own + log_uniform(rng, 0.1, 2) * regional) + calendar(clock, size, lengths)
     log_rate += drift * log_uniform(rng, 0.3, 4) * shared_unevenly(rng, clock.mixture(1, SHARED), units)
     if chance(rng, 0.12):  # a boom or a collapse that reaches everyone
@@ -73,6 +71,7 @@ def market_panel(rng: Generator, units: int, periods: int) -> World:
         log_rate += log_uniform(rng, 0.1, 1) * persist(bursts, rng.uniform(-0.1, 0.7))
     jitter = persist(clock.shocks(units), rng.uniform(0, 0.6))[:, -periods:]
     log_rate += drift * log_uniform(rng, 0.05, 1.5) * jitter * unit_noise_scale(rng, size, 0.6)
+    log_rate += 0.5 * odd_ones(clock, units, log_rate)
     y = np.exp(np.clip(log_rate, -7, 5) + rng.uniform(0.2, 1.8) * size[:, None])
     if chance(rng, 0.5):
         y = rng.poisson(y * log_uniform(rng, 0.2, 5000)) * 1.0

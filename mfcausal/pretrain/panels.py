@@ -6,6 +6,7 @@ selected.
 
 import numpy as np
 from numpy.random import Generator
+from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 from mfcausal.arrays import Floats
@@ -61,6 +62,46 @@ def factors(clock: Clock, level: Floats, rank: int, odds: dict[str, float]) -> W
     return traits[1:].T @ paths, traits
 
 
+def own_paths(clock: Clock, level: Floats, odds: dict[str, float]) -> Floats:
+    """Units' own paths, which they may share with neighbours on a map, a tight group, or a near twin."""
+    rng, units = clock.rng, len(level)
+    own, fresh = np.split(clock.mixture(2 * units, odds, rng.uniform(0, 0.6)), 2)
+    match pick(rng, {"none": 6.2, "map": 1.8, "group": 1.5, "twin": 0.5}):
+        case "map":
+            place = np.column_stack([rng.standard_normal((units, 2)), level * rng.uniform(0, 1.5)])
+            apart = cdist(place, place) * log_uniform(rng, 0.3, 2.5) * units ** (1 / 3)
+            shared = standardise(np.exp(-apart) @ own)
+        case "group":
+            shared = own[rng.integers(0, int(log_uniform(rng, 1, units / 2 + 1)) + 1, units) % units]
+        case "twin":
+            shared = own[
+                np.where(
+                    rng.random(units) < rng.uniform(0.2, 0.7),
+                    rng.integers(0, units // 8 + 1, units),
+                    np.arange(units),
+                )
+            ]
+        case _:
+            return own
+    alone = log_uniform(rng, 0.05, 1) * np.exp(rng.uniform(0, 0.8) * rng.standard_normal((units, 1)))
+    return (shared + alone * fresh) / np.sqrt(1 + alone**2)
+
+
+def odd_ones(clock: Clock, units: int, typical: Floats) -> Floats:
+    """Extra movement for a few units, unlike the others': rougher records, shocks, a path of their own."""
+    rng = clock.rng
+    if chance(rng, 0.6):
+        return np.zeros((units, 1))
+    odd = rng.random((units, 1)) < log_uniform(rng, 0.03, 0.4)
+    size = np.diff(typical - typical.mean(0)).std() * log_uniform(rng, 0.3, 4)
+    return (
+        odd
+        * size
+        * rng.exponential(1, (units, 1))
+        * clock.mixture(units, OWN | {"white": 4, "jump": 2, "spike": 1})
+    )
+
+
 def unit_noise_scale(rng: Generator, level: Floats, most: float) -> Floats:
     spread = rng.uniform(0, most)
     tie = rng.normal(-0.3, 0.5) * chance(rng, 0.6)
@@ -73,6 +114,8 @@ def measure(rng: Generator, latent: Floats, odds: dict[str, float]) -> Floats:
     match pick(rng, odds):
         case "positive":
             return z - z.min() + log_uniform(rng, 0.3, 50)
+        case "amount" if chance(rng, 0.15):  # between sums and products
+            return np.logaddexp(0, 2 * z + rng.uniform(1, 6)) ** rng.uniform(1.5, 4)
         case "amount":
             return np.exp(np.clip(z * log_uniform(rng, 0.1, 2.2), -8, 8))
         case "count":
@@ -109,7 +152,7 @@ def economy_panel(rng: Generator, units: int, periods: int) -> World:
     if chance(rng, 0.3):
         level = standardise(np.exp(rng.normal(0, 0.5) * level)[None])[0]
     seasonal = {"season": 4.0 * bool(season)}
-    y = clock.mixture(units, OWN, rng.uniform(0, 0.5))
+    y = own_paths(clock, level, OWN)
     if chance(rng, 0.55):
         y += log_uniform(rng, 0.03, 1) * clock.draw("white", units)
     if season:
@@ -117,6 +160,7 @@ def economy_panel(rng: Generator, units: int, periods: int) -> World:
     y *= unit_noise_scale(rng, level, 0.7)
     shared, traits = factors(clock, level, int(rng.integers(0, 9)), SHARED | seasonal)
     y += shared * log_uniform(rng, 0.15, 3)
+    y += odd_ones(clock, units, y)
     size = y.std()
     exposure = 1 + log_uniform(rng, 0.03, 0.7) * chance(rng, 0.6) * rng.standard_normal((units, 1))
     y += size * log_uniform(rng, 0.1, 8) * exposure * clock.mixture(1, SHARED | seasonal)
@@ -144,6 +188,7 @@ def transition_panel(rng: Generator, units: int, periods: int) -> World:
     curve = expit(stage) if chance(rng, 0.7) else np.logaddexp(0, stage) / 3
     y = (curve if chance(rng, 0.5) else curve.max() - curve) + log_uniform(rng, 0.01, 1)
     y *= np.exp(log_uniform(rng, 0.03, 1) * rng.standard_normal((units, 1)))
+    y *= np.exp(odd_ones(clock, units, np.log(y)).clip(-3, 3))
     y *= np.exp(log_uniform(rng, 0.003, 0.15) * clock.mixture(units, OWN | {"smooth": 3}, 0.3).clip(-6, 6))
     if chance(rng, 0.2):
         y = rng.poisson(y * log_uniform(rng, 10, 3000)) * 1.0

@@ -40,6 +40,7 @@ class Clock:
         self.rng, self.periods, self.season = rng, periods, season
         self.freedom = 0.0 if plain or chance(rng, 0.45) else rng.uniform(2.5, 8)
         self.skew = 0.0 if plain or chance(rng, 0.75) else rng.normal(0, 0.3)
+        self.spells = 0.0 if plain or chance(rng, 0.75) else rng.uniform(0.05, 0.35)
         self.volatility = np.ones(periods + BURN_IN)
         if not plain and chance(rng, 0.45):
             path = persist(rng.standard_normal((1, periods)), rng.choice([0.3, 0.9, 1.0]))
@@ -49,6 +50,8 @@ class Clock:
     def shocks(self, count: int) -> Floats:
         shape = (count, self.periods + BURN_IN)
         draws = self.rng.standard_t(self.freedom, shape) if self.freedom else self.rng.standard_normal(shape)
+        if self.spells:  # each series has calm and wild spells of its own
+            draws *= np.exp(self.spells * persist(self.rng.standard_normal(shape), 0.9))
         return (draws + self.skew * (np.abs(draws) - 0.8)) * self.volatility
 
     def draw(self, kind: str, count: int) -> Floats:
@@ -67,7 +70,10 @@ class Clock:
                 damping, speed = rng.uniform(0.7, 0.98), 2 * np.pi / log_uniform(rng, 5, 60)
                 shocks = lfilter([1], [1, -2 * damping * np.cos(speed), damping**2], shocks)
             case "jump":
-                rare = rng.random(shocks.shape) < log_uniform(rng, 0.01, 0.15)
+                dates = (
+                    shocks.shape[1:] if chance(rng, 0.3) else shocks.shape
+                )  # all may jump on the same dates
+                rare = rng.random(dates) < log_uniform(rng, 0.01, 0.15)
                 shocks = persist(shocks * (rare + 0.03), rng.choice([1, 1, 0.95]))
             case "spike":
                 rare = rng.random(shocks.shape) < log_uniform(rng, 0.02, 0.15)

@@ -1,4 +1,4 @@
-"""The training loop. A step's batch depends on the seed and the step alone, so a resumed run is the same run."""
+"""The training loop. A step's batch depends on the seed and the step alone, so resuming is exact."""
 
 import json
 import time
@@ -29,6 +29,7 @@ class Recipe:
     seed: int = 0
     width: int = 32
     row_width: int = 64
+    blocks: int = 4
     regressions: int = 3
     learning_rate: float = 3e-3
 
@@ -39,7 +40,9 @@ class Run:
     def __init__(self, recipe: Recipe, device: str) -> None:
         torch.manual_seed(recipe.seed)
         self.recipe, self.device = recipe, device
-        self.network = {name: getattr(recipe, name) for name in ("kind", "width", "row_width", "regressions")}
+        self.network = {
+            name: getattr(recipe, name) for name in ("kind", "width", "row_width", "blocks", "regressions")
+        }
         self.expert = Expert(**self.network).to(device)
         matrices = [p for p in self.expert.parameters() if p.ndim == 2 and min(p.shape) >= 32]
         others = [p for p in self.expert.parameters() if all(p is not matrix for matrix in matrices)]
@@ -100,7 +103,8 @@ class Run:
             notes = file.metadata()
         if json.loads(notes["recipe"]) != asdict(self.recipe):
             raise SystemExit(
-                f"{path} holds a run with other settings, {notes['recipe']}. Repeat them, or choose another --out."
+                f"{path} holds a run with other settings, {notes['recipe']}. "
+                "Repeat them, or choose another --out."
             )
         self.progress, tensors = json.loads(notes["progress"]), load_file(path)
         self.expert.load_state_dict({name: tensors[f"expert/{name}"] for name in self.expert.state_dict()})

@@ -1,0 +1,112 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+
+from mfcausal.methods import MatrixFormer
+from mfcausal.model.ensemble import Cells
+from mfcausal.model.levels import Steps, two_way
+from mfcausal.model.network import SOURCES, Prediction
+from mfcausal.model.regression import UNSEEN_NOISE, Process
+from mfcausal.model.stitch import stitch
+from mfcausal.model.windows import Window
+from mfcausal.pretrain import prior, train
+from mfcausal.pretrain.loss import spread
+from mfcausal.uncertainty.averages import averaging
+
+TINY = {"width": 32, "row_width": 32, "blocks": 2, "regressions": 1}
+
+
+@pytest.fixture(autouse=True)
+def small_batches(monkeypatch):
+    monkeypatch.setattr(prior, "LARGEST_BATCH", 2)
+
+
+@pytest.mark.parametrize("kind", ["panel", "general"])
+def test_a_resumed_run_is_the_same_run_and_loads_as_a_method(kind, tmp_path):
+    recipe = train.Recipe(kind, steps=4, **TINY)
+    train.train(recipe, tmp_path / "whole")
+    interrupted = train.Run(recipe, "cpu")
+    interrupted.step()
+    interrupted.step()
+    (tmp_path / "resumed").mkdir()
+    interrupted.save(tmp_path / "resumed" / f"{kind}.checkpoint")
+    train.train(recipe, tmp_path / "resumed")
+
+    whole, resumed = (MatrixFormer(experts=(kind,), weights=tmp_path / run) for run in ("whole", "resumed"))
+    assert whole.fingerprint() == resumed.fingerprint() != MatrixFormer().fingerprint()
+    assert (
+        f"{kind} --steps 4 --seed 0"
+        in json.loads((tmp_path / "whole" / f"{kind}.json").read_text())["command"]
+    )
+    visible = np.array([[1, 2, 3], [2, 3, 5], [4, 4, np.nan]])
+    assert np.isfinite(resumed.fill(visible, np.isnan(visible)).values).all()
+    with pytest.raises(SystemExit, match="other settings"):
+        train.train(train.Recipe(kind, steps=5, **TINY), tmp_path / "whole")
+
+
+def test_the_prior_has_every_kind_of_design():
+    rng, found = np.random.default_rng(0), set()
+    for _ in range(300):
+        _, hidden, target = prior.panel_problem(rng, 10, 12)
+        assert target.any() and (~hidden).any(1).all() and (~hidden).any(0)[target.any(0)].all()
+        starts, missing = target.argmax(1)[target.any(1)], hidden & ~target
+        lasting = (np.diff(target.astype(int)) >= 0).all()
+        kinds = {
+            "one unit": len(starts) == 1,
+            "block": lasting and len(starts) > 1 and len(set(starts)) == 1,
+            "staggered": lasting and len(set(starts)) > 1,
+            "switching off": not lasting,
+            "gaps": (np.diff(missing.astype(int)) != 0).sum(1).max() > 3,
+            "late entry": missing[:, :4].all(1).any(),
+            "early exit": missing[:, -4:].all(1).any(),
+        }
+        found |= {kind for kind, present in kinds.items() if present}
+    assert found == set(kinds)
+
+
+@pytest.mark.parametrize("axes", [(), (1,), (2,), (1, 2)])
+def test_the_loss_scores_the_distribution_that_users_get(axes):
+    rng = np.random.default_rng(0)
+    target = rng.random((5, 6)) < 0.6
+    fields = (
+        np.zeros((5, 6)),
+        rng.standard_normal((5, 6, sum(SOURCES.values()))),
+        rng.uniform(0.02, 0.2, (5, 6, 2)),
+    )
+    window = Window(np.arange(5), np.arange(6), target, 0)
+    _, errors = stitch(target, [window], [Cells(*(field[target] for field in fields))])
+    unit, period = np.nonzero(target)
+    groups = (unit * (1 not in axes)) * 6 + period * (2 not in axes)
+    trained = spread(
+        Prediction(*(torch.tensor(x[None]) for x in fields)), torch.tensor(target[None] * 1.0), axes
+    )
+    exists = target[None].any(axes, keepdims=True)
+    for ours, theirs in zip(errors.spread(averaging(groups, np.ones(len(groups)))[1]), trained, strict=True):
+        np.testing.assert_allclose(ours, theirs.numpy()[exists])
+
+
+def test_huge_noise_on_unseen_cells_gives_the_exact_gaussian_posterior():
+    torch.manual_seed(0)
+    paths, donors = torch.randn(1, 4, 6).double(), torch.rand(1, 4, 4).double()
+    seen = torch.tensor([True, True, False, True, True, False])
+    kernels = torch.ones(1, 1, 6, 6).double()
+    noise = torch.where(seen, 0.3, UNSEEN_NOISE).double().expand(1, 4, 6)
+    process = Process(kernels, torch.ones(1, 4, 1).double(), paths, donors, noise)
+    precision, y = process.precision()[0, 0], torch.randn(6).double() * seen
+
+    k = 1 + paths[0].T * donors[0, 0] @ paths[0]
+    gain = k[~seen][:, seen] @ torch.linalg.inv(k[seen][:, seen] + noise[0, 0, 0] * torch.eye(4))
+    variance = (k[~seen][:, ~seen] - gain @ k[seen][:, ~seen]).diag()
+    np.testing.assert_allclose(-UNSEEN_NOISE * (precision @ y)[~seen], gain @ y[seen], atol=1e-5)
+    np.testing.assert_allclose(1 / precision.diag()[~seen] - UNSEEN_NOISE, variance, atol=1e-5)
+    np.testing.assert_allclose(process.times((precision @ y).expand(1, 4, 6))[0, 0], y, atol=1e-6)
+
+
+def test_the_common_path_is_exact_whatever_cells_are_missing():
+    rng = np.random.default_rng(0)
+    truth = 10 * rng.standard_normal((1, 15, 1)) + rng.standard_normal((1, 1, 12))
+    seen = rng.random(truth.shape) < 0.6
+    level, path = two_way(truth * seen, Steps(seen))
+    np.testing.assert_allclose(level + path, truth, atol=1e-5)
