@@ -33,9 +33,7 @@ def percent_doubt(fit: Fit, se: float) -> tuple[str, ...]:
     history = fit.panel.outcome[fit.panel.untreated & fit.panel.treated.any(axis=1)[:, None]]
     crosses_zero = len(history) and history.min() < 0 and base < 2 * history.std()
     if base <= 0 or base < 2 * se or crosses_zero:
-        return (
-            f"No percentage is given, as the counterfactual's mean ({number(base)}) is negative or near zero.",
-        )
+        return (f"No percentage is given: the counterfactual ({number(base)}) is negative or near zero.",)
     return ()
 
 

@@ -6,8 +6,10 @@ from numbers import Integral
 import numpy as np
 import pandas as pd
 
+from mfcausal.arrays import Floats, Ints
 from mfcausal.errors import PanelError
 from mfcausal.fit import Fit
+from mfcausal.panel.panel import Panel
 from mfcausal.uncertainty import CellEffects
 from mfcausal.uncertainty.averages import averaging
 from mfcausal.uncertainty.bands import band_level, joint_p_value, smallest_p_values
@@ -67,12 +69,11 @@ def trajectory(fit: Fit, key: str, level: float | None, alternative: str) -> pd.
         raise PanelError(f"A trajectory runs over 'time' or 'event_time', not {key!r}.")
     panel, periods = fit.panel, len(fit.panel.periods)
     origin = fit.adoption if key == "event_time" else np.zeros(len(panel.units), int)
-    counted = (panel.treated | panel.untreated) & panel.treated.any(axis=1)[:, None]
-    unit, period = np.nonzero(counted)
-    weight = np.ones(len(unit)) if panel.weights is None else np.nan_to_num(panel.weights[counted])
+    unit, period, observed = _bridged(panel)
+    weight = np.ones(len(unit)) if panel.weights is None else panel.weights[unit, period]
     slot = period - origin[unit] + periods
     slots, means = averaging(slot, weight)
-    path = pd.DataFrame({"observed": means @ panel.outcome[counted]}, slots)
+    path = pd.DataFrame({"observed": means @ observed}, slots)
     path = path.assign(counterfactual=np.nan, lower=np.nan, upper=np.nan, held_out=False)
     for cells in filter(None, (held_out(fit), fit.cells)):
         own_slot = cells.period - origin[cells.unit] + periods
@@ -84,3 +85,15 @@ def trajectory(fit: Fit, key: str, level: float | None, alternative: str) -> pd.
         path.loc[keys, "held_out"] = cells is not fit.cells
     index = pd.Index(slots - periods) if key == "event_time" else panel.periods[slots - periods]
     return path.assign(units=np.diff(means.indptr)).set_axis(index.rename(key))
+
+
+def _bridged(panel: Panel) -> tuple[Ints, Ints, Floats]:
+    """The treated units' cells. A unit's gaps are interpolated, or their mean would jump as it drops out."""
+    rows = np.flatnonzero(panel.treated.any(axis=1))
+    counted = (panel.treated | panel.untreated)[rows]
+    values = np.where(counted, panel.outcome[rows], np.nan)
+    for row in values if not counted.all() else ():
+        known = np.flatnonzero(~np.isnan(row))
+        row[:] = np.interp(np.arange(len(row)), known, row[known], left=np.nan, right=np.nan)
+    unit, period = np.nonzero(~np.isnan(values) & counted.any(axis=0))
+    return rows[unit], period, values[unit, period]

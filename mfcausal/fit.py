@@ -73,5 +73,9 @@ class Fit:
 
 def _effects(prediction: Prediction, panel: Panel, offset: Floats) -> CellEffects:
     cells = prediction.effects(panel.outcome, panel.weights)
+    if not offset.any():
+        return cells
     counterfactual = cells.counterfactual + offset[prediction.scored]
-    return replace(cells, counterfactual=counterfactual, weight=np.nan_to_num(cells.weight))
+    if prediction.fill.errors is not None and panel.outcome[panel.untreated].min() >= 0:
+        counterfactual = np.maximum(counterfactual, 0)  # the model keeps to this too, but cannot see it here
+    return replace(cells, counterfactual=counterfactual)

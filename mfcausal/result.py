@@ -76,7 +76,7 @@ class Result:
 
     @property
     def total(self) -> Effect:
-        """The sum of the effects over all treated cells, each times its weight if there are weights."""
+        """The sum of the effects over all treated cells. Weights, if any, are scaled to average 1."""
         return self.per_spend(1)
 
     @property
@@ -121,7 +121,7 @@ class Result:
         return tables.headline(self)
 
     def plot(self, kind: str = "trajectory", ax: "Axes | None" = None) -> Any:
-        """Draw "trajectory", "gap", "event", "cumulative" or "units". The last returns a Figure, others Axes."""
+        """Draw "trajectory", "gap", "event" or "cumulative" and return the Axes; "units" gives a Figure."""
         from mfcausal.plots import plot_result
 
         return plot_result(self, kind, ax)

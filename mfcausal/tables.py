@@ -18,6 +18,7 @@ KEYS = ("unit", "time", "event_time", "cohort")
 def counterfactual(fit: Fit) -> pd.DataFrame:
     panel = fit.panel
     values = np.where(panel.untreated, panel.outcome, fit.prediction.fill.values + fit.offset)
+    values[panel.treated] = fit.cells.counterfactual
     return pd.DataFrame(values[panel.listing], panel.units[panel.listing], panel.periods)
 
 

@@ -44,7 +44,9 @@ def verdict(checks: tuple[Check, ...]) -> str:
         return (
             "This estimate could not be checked against the periods before treatment, so it rests on trust."
         )
-    return "No check found a reason to distrust this estimate. None can rule out another change at the same time."
+    return (
+        "No check gives a reason to distrust this estimate. None can rule out a second change at that time."
+    )
 
 
 def _backdated(table: pd.DataFrame) -> tuple[bool | None, str]:
@@ -105,7 +107,7 @@ def _rank(placebos: pd.DataFrame) -> tuple[bool | None, str]:
     larger = int((controls >= score[placebos["treated"]].median()).sum())
     whose = "the treated unit's" if placebos["treated"].sum() == 1 else "the median treated unit's"
     return None, (
-        f"Given the same dates, {larger} of {count(len(controls), 'control')} show an effect as large as {whose}"
+        f"On the same dates, {larger} of {count(len(controls), 'control')} show a gap as large as {whose}"
         + (", relative to their fit." if score.name == "ratio" else ".")
     )
 
@@ -116,14 +118,14 @@ def _reliance(result: Result, donors: pd.DataFrame) -> tuple[bool | None, str]:
         return None, "There are too few never-treated controls to leave one out."
     top = table.iloc[[table["shift"].abs().argmax()]]
     text = (
-        f"Of {count(len(table), 'control')} left out in turn, {name_some(top.index)} moves the estimate most, "
-        f"from {number(result.att)} to {number(top['att_without'].item())}"
+        f"Of {count(len(table), 'control')} left out in turn, {name_some(top.index)} matters most: "
+        f"the estimate goes from {number(result.att)} to {number(top['att_without'].item())}"
     )
     if np.isnan(result.se):
         return None, f"{text}."
     if abs(top["shift"].item()) > 2 * result.se + 1e-9 * abs(result.att):
-        return False, f"{text}: more than two standard errors."
-    return True, f"{text}: within two standard errors."
+        return False, f"{text}, more than two standard errors."
+    return True, f"{text}, within two standard errors."
 
 
 def _equals(p_value: float) -> str:

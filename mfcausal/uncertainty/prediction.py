@@ -61,7 +61,7 @@ def predict(
     if bare.errors is None:
         return _resampled(bare, tuned, visible, seed, outcome)
     plan = rehearsals(visible, target, seed)
-    return _calibrated(bare, plan, tuned.fill_many((each.problem for each in plan), seed))
+    return _calibrated(bare, plan, tuned.stand_in().fill_many((each.problem for each in plan), seed))
 
 
 def predict_many(method: Method, problems: Iterable[Problem], seed: int = 0) -> Iterator[Prediction]:

@@ -7,10 +7,10 @@ import numpy as np
 from mfcausal.arrays import Floats, Ints, Mask
 from mfcausal.uncertainty.design import Problem, control_rows, hide, lead_cells, usual_leads
 
-MOST_PASSES, FEWEST_PASSES = 4, 2
+MOST_PASSES, FEWEST_PASSES = 3, 2
 BUDGET_CELLS = 6000  # over all passes, on small panels
-LARGEST_PASS = 10_000  # cells; a larger panel lends a sample of its units
-FEWEST_UNITS = 40
+LARGEST_PASS = 3600  # cells, or a twelfth of the panel if more; a larger panel lends a sample of its units
+FEWEST_UNITS, MOST_UNITS = 32, 1000
 HIDDEN_SHARE = 1 / 3  # of the controls, in one pass
 
 
@@ -57,8 +57,7 @@ def _answerable(visible: Floats, block: Mask) -> Mask:
 
 def _sample_rows(visible: Floats, target: Mask, rng: np.random.Generator) -> Ints:
     """Every row, or on a large panel a sample in which neither treated nor controls crowd out the others."""
-    most = max(max(LARGEST_PASS, visible.size // 8) // visible.shape[1], FEWEST_UNITS)
-    most = min(most, 100 * FEWEST_UNITS)
+    most = int(np.clip(max(LARGEST_PASS, visible.size // 12) // visible.shape[1], FEWEST_UNITS, MOST_UNITS))
     if len(visible) <= most:
         return np.arange(len(visible))
     treated, others = (rng.permutation(np.flatnonzero(target.any(axis=1) == flag)) for flag in (True, False))

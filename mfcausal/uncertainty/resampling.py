@@ -196,7 +196,7 @@ def _problem(matrix: Floats, cells: tuple[Ints, Ints]) -> Problem:
 def _close_gaps(misses: Floats, unit: Ints) -> Floats:
     """Where a stand-in's outcome is missing, take its error from the same unit's next or last known cell."""
     position = np.arange(len(unit))
-    for row in misses[:] if np.isnan(misses).any() else ():
+    for row in misses if np.isnan(misses).any() else ():
         known = np.flatnonzero(~np.isnan(row))
         for step in (0, -1) if len(known) else ():
             nearest = known[np.clip(np.searchsorted(known, position) + step, 0, len(known) - 1)]

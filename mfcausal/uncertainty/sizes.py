@@ -9,16 +9,12 @@ NOISIER = 1.25  # ... unless the treated are this much noisier than the controls
 
 
 def noise_sizes(visible: Floats) -> Floats:
-    """Each unit's typical change beyond the common one, shrunk where few changes were seen."""
+    """Each unit's typical change beyond the median unit's, shrunk where few changes were seen."""
     changes = np.diff(visible, axis=1)
     seen = ~np.isnan(changes)
-    changes[~seen] = 0
     counts = seen.sum(axis=1)
-    common = changes.sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
-    own = (changes**2).sum(axis=1)
-    beyond = (((changes - common) * seen) ** 2).sum(axis=1)
-    # A small unit follows a small share of the common change, which is then no noise of its own.
-    variance = np.minimum(own, beyond) / np.maximum(counts, 1)
+    beyond = np.where(seen, changes - _column_medians(changes, seen.sum(axis=0)), 0)
+    variance = (beyond**2).sum(axis=1) / np.maximum(counts, 1)
     known = variance > 0
     if known.sum() < 2:
         return np.ones(len(visible))
@@ -36,3 +32,9 @@ def placebo_sizes(visible: Floats, treated: Ints, controls: Ints) -> Floats | No
     compared = sizes[np.concatenate([treated, controls])]
     noisier = np.mean(sizes[treated] ** 2) > NOISIER**2 * np.mean(sizes[controls] ** 2)
     return sizes if noisier or compared.max() > ALIKE * compared.min() else None
+
+
+def _column_medians(values: Floats, counts: Ints) -> Floats:
+    """Like `np.nanmedian`, which is slow on small panels and warns of empty columns."""
+    middle = np.stack([np.maximum(counts - 1, 0) // 2, counts // 2])
+    return np.take_along_axis(np.sort(values, axis=0), middle, axis=0).mean(axis=0)

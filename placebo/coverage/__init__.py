@@ -1,0 +1,1 @@
+"""Do the intervals hold? Coverage, width, planted effects and power on the placebo designs."""
