@@ -15,7 +15,9 @@ from mfcausal.panel.labels import matches
 
 def load(args: Namespace) -> pd.DataFrame:
     if args.file == "california" and not Path(args.file).exists():
-        return datasets.california()
+        table = datasets.california()
+        table.attrs["outcome"] = "packs per head"
+        return table
     path = "/dev/stdin" if args.file == "-" else args.file
     return read_table(path, sheet=args.sheet, decimal=args.decimal, encoding=args.encoding)
 

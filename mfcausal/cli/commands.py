@@ -41,9 +41,7 @@ def _method(args: Namespace, name: str | None = None) -> Method:
 def _shared(args: Namespace, table: pd.DataFrame) -> dict[str, Any]:
     settings = {"level": args.level} | given(args, "alternative", "seed") | reading(args, table)
     if "jobs" in args:
-        settings |= (
-            {"progress": args.progress} | ({"jobs": -1} if args.scheduler else {}) | given(args, "jobs")
-        )
+        settings |= {"progress": args.progress} | given(args, "jobs", "windows")
     return settings
 
 
@@ -122,8 +120,10 @@ def _ranking(args: Namespace, ranking: pd.DataFrame, key: str) -> str:
 
 
 def _compare(args: Namespace, table: pd.DataFrame) -> str:
-    settings = given(args, "slow", "draws", "device") | treatment(args, table) | _shared(args, table)
-    ranking = mfcausal.compare(table, methods=names(args.methods, table), **settings)
+    usual = [name for name, method in METHODS.items() if args.slow or not method.slow]
+    methods = [_method(args, name) for name in names(args.methods, table) or usual]
+    settings = given(args, "draws") | treatment(args, table) | _shared(args, table)
+    ranking = mfcausal.compare(table, methods=methods, **settings)
 
     def forest() -> Any:
         from mfcausal.plots import plot_comparison
@@ -154,7 +154,7 @@ def _select(args: Namespace, table: pd.DataFrame) -> str:
     units = {
         role: names(words, table, args.unit) for role, words in given(args, "required", "barred").items()
     }
-    settings = units | given(args, "max_share", "top", "power") | _shared(args, table)
+    settings = units | given(args, "max_share", "rank_by", "top", "power") | _shared(args, table)
     return _ranking(
         args, mfcausal.select(table, args.size, args.periods, method=_method(args), **settings), "sets"
     )

@@ -11,7 +11,7 @@ from mfcausal.cli.output import quantile_path, to_json
 from mfcausal.files import to_csv, write_table
 from mfcausal.panel.labels import find
 from mfcausal.panel.periods import are_periods
-from mfcausal.panel.values import numbers_if_numeric
+from mfcausal.panel.values import as_text, numbers_if_numeric
 from mfcausal.text import count
 
 
@@ -58,4 +58,4 @@ def _numbers(table: pd.DataFrame, labels: list[str]) -> dict[int, np.ndarray]:
 
 
 def _has_leading_zeros(column: pd.Series) -> bool:
-    return isinstance(column.dtype, pd.StringDtype) and bool(column.str.fullmatch(r"0\d+", na=False).any())
+    return column.dtype.kind == "O" and bool(as_text(column).str.fullmatch(r"0\d+", na=False).any())

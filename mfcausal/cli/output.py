@@ -54,9 +54,10 @@ def _same_file(one: Path, other: Path) -> bool:
 def _check_format(command: str, option: str, path: Path) -> None:
     suffix = path.suffix.lower()
     if option == "plot":
-        from mfcausal.plots.saving import picture_format
+        from mfcausal.plots.saving import FORMATS
 
-        picture_format(path)
+        if suffix[1:] not in FORMATS:
+            raise PanelError(f"--plot writes a picture, so end {path} in .png, .pdf or .svg.")
     elif option == "report":
         if suffix not in (".html", ".htm"):
             raise PanelError(f"--report writes a web page, so end {path} in .html.")

@@ -11,7 +11,7 @@ PLOT_KINDS = ("trajectory", "gap", "event", "cumulative", "units")
 
 _PROP_99 = "california --treated California --post 1989"
 _LONG = "sales.csv --unit city --time date --outcome sales"
-_COMMANDS = {
+COMMANDS = {
     "att": (
         "estimate a treatment's effect, with its interval",
         f"{_PROP_99} --plot prop99.png",
@@ -56,12 +56,12 @@ def build_parser() -> ArgumentParser:
     parser = _Parser(
         prog="mfcausal",
         description="What would have happened without the treatment? Causal effects from panel data.",
-        epilog=_examples([f"{name} {lines[1]}" for name, lines in _COMMANDS.items()]),
+        epilog=_examples([f"{name} {lines[1]}" for name, lines in COMMANDS.items()]),
         formatter_class=RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"mfcausal {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, (purpose, *examples) in _COMMANDS.items():
+    for name, (purpose, *examples) in COMMANDS.items():
         command = commands.add_parser(
             name,
             help=purpose,
@@ -123,7 +123,7 @@ def _method(command: ArgumentParser, several: bool = False, tests: bool = True) 
     names = ", ".join(METHOD_NAMES)
     if several:
         add("--methods", **_many("M"), help=f"any of {names} (default: the quick ones)")
-        add("--slow", action="store_true", default=None, help="include the slow methods")
+        add("--slow", action="store_true", help="include the slow methods")
         add("--draws", type=int, metavar="N", help="placebos to score each method on")
     else:
         add("--method", default=METHOD_NAMES[0], metavar="M", help=f"{names} (default: the first)")
@@ -172,30 +172,30 @@ def _compare(command: ArgumentParser) -> None:
     _output(command, "the table", "a forest plot")
 
 
-def _power(command: ArgumentParser) -> None:
+def _planned_test(command: ArgumentParser) -> Any:
     add = command.add_argument_group("the planned test").add_argument
+    add("--power", type=float, help="the wanted chance of detection (default: 0.8)")
+    add("--windows", type=int, metavar="N", help="stretches of history to rehearse the test on")
+    _method(command)
+    return add
+
+
+def _power(command: ArgumentParser) -> None:
+    add = _planned_test(command)
     add("--treated", **_many("UNIT"), required=True, help="the units to treat")
     add("--periods", **_many("N"), type=int, required=True, help="its length; several lengths are compared")
-    add("--power", type=float, help="the wanted chance of detection (default: 0.8)")
-    _method(command)
     _output(command, "a row for each length", "the power curve")
 
 
 def _select(command: ArgumentParser) -> None:
-    add = command.add_argument_group("the planned test").add_argument
+    add = _planned_test(command)
     add("--size", type=int, required=True, metavar="N", help="how many units to treat")
     add("--periods", type=int, required=True, metavar="N", help="its length")
     add("--required", **_many("UNIT"), help="units that must be treated")
     add("--barred", **_many("UNIT"), help="units that must not be treated, but may be controls")
-    add(
-        "--max-share",
-        type=float,
-        metavar="SHARE",
-        help="a cap on the treated share of the total, such as 0.2",
-    )
+    add("--max-share", type=float, metavar="SHARE", help="a cap on their share of the total, such as 0.2")
+    add("--rank-by", choices=("mde_percent", "mde"), help="the smallest effect in percent (default) or units")
     add("--top", type=int, metavar="N", help="how many sets to list")
-    add("--power", type=float, help="the wanted chance of detection (default: 0.8)")
-    _method(command)
     _output(command, "the ranking")
 
 

@@ -6,6 +6,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+TERMINAL_SECONDS, LOG_SECONDS = 2, 20
+
 
 @contextmanager
 def heartbeat(activity: str, show: bool) -> Iterator[None]:
@@ -14,7 +16,7 @@ def heartbeat(activity: str, show: bool) -> Iterator[None]:
 
     def beat() -> None:
         line = ""
-        while not done.wait(2 if terminal else 20):
+        while not done.wait(TERMINAL_SECONDS if terminal else LOG_SECONDS):
             line = f"{activity}: {time.monotonic() - started:.0f} s"
             print(line, end="\r" if terminal else "\n", file=sys.stderr, flush=True)
         if terminal and line:

@@ -8,6 +8,7 @@ import numpy as np
 from mfcausal.arrays import Floats, Ints, Mask
 from mfcausal.errors import PanelError
 from mfcausal.panel.grid import Grid
+from mfcausal.panel.treatment import Treatment
 from mfcausal.text import count, name_some, period_text
 
 
@@ -24,43 +25,51 @@ def untreated_design(grid: Grid) -> Design:
     return Design(np.zeros_like(observed), observed, np.full(observed.shape, -1), _left_out(grid, observed))
 
 
-def build_design(grid: Grid, status: Floats, anticipation: Any, washout: Any) -> Design:
-    observed = _observed(grid)
+def build_design(grid: Grid, treatment: Treatment, anticipation: Any, washout: Any) -> Design:
+    status, observed = treatment.status, _observed(grid)
+    before, after = _periods("anticipation", anticipation), _periods("washout", washout)
     on, spell_start = _spells(status)
-    buffer = _near(on, -_periods("anticipation", anticipation)) | _near(on, _periods("washout", washout))
+    buffer = _near(on, -before) | _near(on, after)
+    if treatment.late_starts is not None:
+        buffer |= np.arange(status.shape[1]) >= treatment.late_starts[:, None] - before
     marked = (status == 1) & ~grid.excluded[:, None]
     untreated = observed & (status == 0) & ~buffer
-    has_history, has_controls = untreated.any(axis=1), untreated.any(axis=0)
     candidates = marked & observed
-    usable = candidates & has_history[:, None]
-    treated = usable & has_controls
+    usable = candidates & untreated.any(axis=1)[:, None]
+    treated = usable & untreated.any(axis=0)
     if not treated.any():
         raise PanelError(_why_nothing(grid, marked, candidates, usable, bool(buffer.any())))
-    notes = _left_out(grid, observed)
-    present = observed.any(axis=1)
-    throughout = candidates.any(axis=1) & ~has_history
-    for units, reason in [
-        (throughout, "treated throughout, with no untreated period"),
-        (present & ~has_history & ~throughout, "with no known untreated period"),
-    ]:
-        if units.any():
-            notes.append(f"Left out {count(units.sum(), 'unit')} {reason}: {name_some(grid.units[units])}.")
-    if (lonely := usable.any(axis=0) & ~has_controls).any():
-        notes.append(
-            f"Left out {count(lonely.sum(), 'period')} with no untreated unit to compare with "
-            f"({count((usable & lonely).sum(), 'treated cell')}): {name_some(grid.timeline.labels[lonely])}."
-        )
+    notes = _left_out(grid, observed) + _lost_treatment(grid, candidates, usable, treated, untreated)
     for cells, sentence in [
-        (marked & ~observed & has_history[:, None], "Left out {} under treatment with no outcome."),
-        (
-            observed & np.isnan(status),
-            "Treatment status is missing in {}, counted as neither treated nor untreated.",
-        ),
+        (on & ~observed & untreated.any(axis=1)[:, None], "Left out {} under treatment with no outcome."),
+        (observed & np.isnan(status), "Treatment status is missing in {}: neither treated nor untreated."),
         (observed & (status == 0) & buffer, "Left out {} for anticipation or washout."),
     ]:
         if cells.any():
             notes.append(sentence.format(count(cells.sum(), "cell")))
+    if treatment.late_starts is not None:
+        late = name_some(grid.units[~np.isnan(treatment.late_starts)])
+        notes.append(f"Treated only after the last period, so used as controls: {late}.")
     return Design(treated, untreated, spell_start, notes)
+
+
+def _lost_treatment(grid: Grid, candidates: Mask, usable: Mask, treated: Mask, untreated: Mask) -> list[str]:
+    """Notes on the units and periods that have outcomes but nothing untreated to compare them with."""
+    notes = []
+    lost = ~np.isnan(grid.outcome).all(axis=1) & ~untreated.any(axis=1)
+    for units, reason in [
+        (lost & candidates.any(axis=1), "treated throughout, with no untreated period"),
+        (lost & ~candidates.any(axis=1), "with no known untreated period"),
+    ]:
+        if units.any():
+            notes.append(f"Left out {count(units.sum(), 'unit')} {reason}: {name_some(grid.units[units])}.")
+    if (lonely := usable & ~treated).any():
+        periods = grid.timeline.labels[lonely.any(axis=0)]
+        notes.append(
+            f"Left out {count(len(periods), 'period')} with no untreated unit to compare with "
+            f"({count(lonely.sum(), 'treated cell')}): {name_some(periods)}."
+        )
+    return notes
 
 
 def _observed(grid: Grid) -> Mask:

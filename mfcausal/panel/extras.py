@@ -9,13 +9,13 @@ import pandas as pd
 from mfcausal.arrays import Floats, Mask
 from mfcausal.errors import PanelError
 from mfcausal.panel.grid import Grid, unit_range
-from mfcausal.panel.labels import as_list, fold, matches, quoted
+from mfcausal.panel.labels import as_list, fold, matches, quoted, tidy
 from mfcausal.panel.limits import check_covariates
 from mfcausal.panel.values import name_cells, numbers_if_numeric, to_numbers
 
 
 def read_weights(grid: Grid, weights: Any, needed: Mask) -> Floats:
-    """(units, periods), finite. Only the `needed` cells must have a weight; the rest default to their mean."""
+    """(units, periods), finite. Only `needed` cells must have a weight; the rest default to their mean."""
     if isinstance(weights, Mapping | pd.Series):
         cells = _weights_by_unit(grid, pd.Series(weights))
     elif pd.api.types.is_scalar(weights):
@@ -83,7 +83,7 @@ def _encode(grid: Grid, column: pd.Series) -> tuple[Floats, list[str], bool]:
         return numbers, [str(column.name)], False
     codes, spellings = pd.factorize(column)
     # Among categories, `NA` is North America and `none` is a level: only blanks are missing.
-    text = pd.Series([fold(spelling) or None for spelling in spellings], dtype=object)
+    text = pd.Series([tidy(spelling) or None for spelling in spellings], dtype=object)
     merged, levels = pd.factorize(text, sort=True)
     numbered = np.append(np.where(merged < 0, np.nan, merged), np.nan)[codes]
     return numbered, [f"{column.name}={level}" for level in levels], True

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mfcausal.arrays import Floats, Ints
-from mfcausal.panel.periods import dates_at, seconds
+from mfcausal.panel.times import dates_at, seconds
 
 _DAY = 86_400.0
 _MONTH = 365.25 / 12 * _DAY

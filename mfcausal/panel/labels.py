@@ -2,11 +2,12 @@
 
 import difflib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_bool, is_hashable
 
 from mfcausal.arrays import Ints
 from mfcausal.errors import PanelError
@@ -34,20 +35,27 @@ def fold(label: Any) -> str:
 def matches(index: pd.Index, labels: list[Any]) -> list[list[int]]:
     """For each label, the positions that match it exactly or, failing that, up to case and spaces."""
     known = index.tolist()
-    found: list[list[int]] = [[] for _ in labels]
-    for key in (_exact, tidy, fold):
-        if all(found):
-            break
-        positions: dict[Any, list[int]] = {}
-        for position, label in enumerate(known):
-            positions.setdefault(key(label), []).append(position)
-        found = [hit or positions.get(key(label), []) for hit, label in zip(found, labels, strict=True)]
+    found = _look_up(known, labels, _exact)
+    if all(found):
+        return found
+    for at, (label, hits) in enumerate(zip(labels, _look_up(known, labels, fold), strict=True)):
+        found[at] = found[at] or [hit for hit in hits if tidy(known[hit]) == tidy(label)] or hits
     return found
+
+
+def _look_up(known: list[Any], labels: list[Any], key: Callable[[Any], Any]) -> list[list[int]]:
+    wanted = list(map(key, labels))
+    positions: dict[Any, list[int]] = {name: [] for name in wanted}
+    for position, name in enumerate(map(key, known)):
+        if name in positions:
+            positions[name].append(position)
+    return [positions[name] for name in wanted]
 
 
 def _exact(label: Any) -> Any:
     # True == 1 in Python, but a boolean never names unit 1.
-    return repr(label) if isinstance(label, bool | np.bool_) or not pd.api.types.is_hashable(label) else label
+    usable = isinstance(label, str) or (is_hashable(label) and not is_bool(label))
+    return label if usable else repr(label)
 
 
 def find(index: pd.Index, labels: list[Any], noun: str) -> Ints:

@@ -106,7 +106,7 @@ def _factorize(column: pd.Series, from_file: bool) -> tuple[Ints, pd.Index]:
 def _labelled_rows(
     row_unit: Ints, row_label: Ints, unit: pd.Series, time: pd.Series, outcomes: pd.Series
 ) -> Mask:
-    """Rows with a unit and a period. The others must be totals or, like footnotes, have no outcome to lose."""
+    """Rows with a unit and a period. Others must be totals or, like footnotes, have no outcome to lose."""
     used = (row_unit >= 0) & (row_label >= 0)
     rows = np.flatnonzero(~used)
     rows = rows[~named_total(pd.Index(unit.iloc[rows])) & ~named_total(pd.Index(time.iloc[rows]))]

@@ -18,7 +18,7 @@ from mfcausal.panel.long import long_grid
 from mfcausal.panel.order import data_order
 from mfcausal.panel.panel import Panel
 from mfcausal.panel.totals import without_totals
-from mfcausal.panel.treatment import mentioned_units, read_status
+from mfcausal.panel.treatment import mentioned_units, read_treatment
 from mfcausal.panel.wide import wide_grid
 from mfcausal.text import count, name_some
 
@@ -53,9 +53,7 @@ def read_panel(
     frame = to_frame(panel)
     others = [adoption, weights, *as_list(covariates), treated if unit is not None else None]
     grid = _grid(frame, unit, time, outcome, exclude, mentioned_units(treated, post), others)
-    status, notes = read_status(grid, treated, post, adoption)
-    design = build_design(grid, status, anticipation, washout)
-    design.notes.extend(notes)
+    design = build_design(grid, read_treatment(grid, treated, post, adoption), anticipation, washout)
     read = _assemble(grid, design, weights, covariates, _names([outcome, treated, adoption]))
     given = {"panel": frame.attrs.get("file"), **given}
     return replace(read, settings=tuple((name, _brief(x)) for name, x in given.items() if x is not None))

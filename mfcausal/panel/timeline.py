@@ -1,5 +1,6 @@
 """A panel's periods in time order, and where a caller's `post` falls among them."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +10,9 @@ import pandas as pd
 from mfcausal.arrays import Floats, Ints
 from mfcausal.errors import PanelError
 from mfcausal.panel.gaps import find_gaps
-from mfcausal.panel.labels import matches, tidy
-from mfcausal.panel.periods import Times, dates_at, read_times
+from mfcausal.panel.labels import matches
+from mfcausal.panel.periods import are_periods, read_times
+from mfcausal.panel.times import Times, dates_at
 from mfcausal.text import count, name_some, period_text
 
 
@@ -49,17 +51,22 @@ class Timeline:
         scale = self.at if zoned else self.clock
         moment = times.at[-1] if zoned else moment
         same = np.flatnonzero(np.abs(scale - moment) < 1e-6)
-        return float(same[0]) if len(same) else float((scale < moment).sum()) - 0.5
+        if len(same):
+            return float(same[0])
+        if moment > scale[-1] and len(scale) > 1:  # how far ahead matters to anticipation
+            return len(scale) - 1.5 + max(1, np.ceil((moment - scale[-1]) / np.median(np.diff(scale)) - 0.1))
+        return float((scale < moment).sum()) - 0.5
 
     def _read(self, value: Any) -> Times:
-        """Read a value among the panel's own labels if it can be, as they settle day against month."""
+        """Text that is no date by itself is read among the panel's labels, which settle day against month."""
         if isinstance(value, bool | np.bool_):
             raise TypeError(value)
         if isinstance(value, str) and self.labels.inferred_type == "string":
-            try:
-                return read_times(pd.Index([*self.labels[self.given], tidy(value)]))
-            except PanelError:
-                pass
+            with suppress(PanelError):
+                if self.dated and (alone := read_times(pd.Index([value]))).dated:
+                    return alone
+            with suppress(PanelError):
+                return read_times(pd.Index([*self.labels[self.given], value]))
         alone = read_times(pd.Index([value]))
         if isinstance(value, str) and not alone.dated and any(map(str.isalpha, value)):
             raise ValueError(value)  # `week 3` is not period 3 of a panel that counts something else
@@ -90,7 +97,9 @@ def build_timeline(labels: pd.Index) -> tuple[Timeline, Ints]:
     times = read_times(labels)
     at, first, inverse = np.unique(times.at, return_index=True, return_inverse=True)
     clock = at if times.local is None else times.local[first]
-    ordered = plain_index(labels)[first]
+    plain = plain_index(labels)
+    needs_categories = isinstance(labels, pd.CategoricalIndex) and not are_periods(plain)
+    ordered = (labels if needs_categories else plain)[first]
     gaps = find_gaps(at, clock, times.dated)
     given, notes = np.arange(len(at)), []
     if gaps is None:

@@ -1,7 +1,7 @@
 """Every way of saying who was treated when, as one status for each cell: 1, 0, or NaN for unknown."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,11 @@ from mfcausal.text import name_some, period_text
 _NEVER = ("inf", "+inf", "-inf", "infinity", "never")
 
 
+class Treatment(NamedTuple):
+    status: Floats  # (units, periods)
+    late_starts: Floats | None = None  # (units,): the position of a start after the last period, else NaN
+
+
 def mentioned_units(treated: Any, post: Any) -> list[Any]:
     """The labels in `treated`, which tell a wide table's orientation."""
     if is_matrix(treated):
@@ -26,7 +31,7 @@ def mentioned_units(treated: Any, post: Any) -> list[Any]:
     return [] if is_mask(treated) else as_list(treated)
 
 
-def read_status(grid: Grid, treated: Any, post: Any, adoption: Any) -> tuple[Floats, list[str]]:
+def read_treatment(grid: Grid, treated: Any, post: Any, adoption: Any) -> Treatment:
     if adoption is not None:
         _refuse_extra("`adoption=` already says who is treated and when", treated=treated, post=post)
         return _from_starts(grid, _adoption_starts(grid, adoption))
@@ -37,7 +42,7 @@ def read_status(grid: Grid, treated: Any, post: Any, adoption: Any) -> tuple[Flo
         )
     if is_matrix(treated):
         _refuse_extra("A matrix in `treated=` already says when", post=post)
-        return matrix_status(grid, treated), []
+        return Treatment(matrix_status(grid, treated))
     if _is_mapping(treated, post):
         _refuse_extra("A mapping in `treated=` already says when", post=post)
         starts = np.full(len(grid.units), np.nan)
@@ -47,7 +52,7 @@ def read_status(grid: Grid, treated: Any, post: Any, adoption: Any) -> tuple[Flo
         return _from_starts(grid, starts)
     flags = _flag_column(grid, treated)
     if flags is not None:
-        return _from_flags(grid, flags, post), []
+        return Treatment(_from_flags(grid, flags, post))
     chosen = np.zeros(len(grid.units), dtype=bool)
     chosen[unit_mask(grid, treated) if is_mask(treated) else find(grid.units, as_list(treated), "unit")] = (
         True
@@ -58,7 +63,7 @@ def read_status(grid: Grid, treated: Any, post: Any, adoption: Any) -> tuple[Flo
         )
     if post is None:
         raise PanelError(f"`post=` is missing. Give the first treated period, from {grid.timeline.span}.")
-    return np.outer(chosen, _treated_periods(grid, post)).astype(float), []
+    return Treatment(np.outer(chosen, _treated_periods(grid, post)).astype(float))
 
 
 def _is_mapping(treated: Any, post: Any) -> bool:
@@ -117,8 +122,8 @@ def _from_flags(grid: Grid, flags: Floats, post: Any) -> Floats:
     clashes = np.flatnonzero(np.abs(status - implied) > 0)
     if not per_unit and len(clashes):
         raise PanelError(
-            f"The treatment column disagrees with `post=` in {name_cells(clashes, grid.name_cell)}. Leave out "
-            "`post=` to follow the column, or list the treated units in `treated=` to follow `post=`."
+            f"The treatment column disagrees with `post=` in {name_cells(clashes, grid.name_cell)}. "
+            "Leave out `post=` to follow the column, or list the units in `treated=` to follow `post=`."
         )
     return np.where(np.isnan(status) & ~np.isnan(grid.outcome), np.nan, implied)
 
@@ -144,8 +149,8 @@ def _treated_periods(grid: Grid, post: Any) -> Mask:
         return periods >= positions[0]
     if (positions % 1).any():
         raise PanelError(
-            f"`post=` lists {period_text(values[(positions % 1).argmax()])}, which is not a period. A list is "
-            "exactly the treated periods; a single value starts the treatment."
+            f"`post=` lists {period_text(values[(positions % 1).argmax()])}, which is not a period. "
+            "A list is exactly the treated periods; a single value starts the treatment."
         )
     return np.isin(periods, positions)
 
@@ -180,14 +185,13 @@ def _positions(grid: Grid, starts: pd.Series, what: str) -> Floats:
     return np.append(positions, np.nan)[codes]
 
 
-def _from_starts(grid: Grid, starts: Floats) -> tuple[Floats, list[str]]:
+def _from_starts(grid: Grid, starts: Floats) -> Treatment:
     periods = np.arange(len(grid.timeline.labels))
-    late = grid.units[np.isfinite(starts) & (starts > periods[-1])]
+    late = np.isfinite(starts) & (starts > periods[-1]) & ~grid.excluded
     status = (periods >= starts[:, None]).astype(float)
-    if len(late) and not status.any():
+    if late.any() and not status.any():
         raise PanelError(
             f"Every start is outside the panel, whose periods run from {grid.timeline.span}. Give first "
             "treated periods among them."
         )
-    note = f"Treated only after the last period, so used as controls: {name_some(late)}."
-    return status, [note] if len(late) else []
+    return Treatment(status, np.where(late, np.ceil(starts), np.nan) if late.any() else None)

@@ -35,8 +35,9 @@ def to_numbers(values: pd.Series, what: str, where: Where, decimal: str | None =
     """Floats, NaN where missing. `decimal` is the mark that a file uses, or "?" if it gives no clue."""
     numbers, unread = try_numbers(values, what, where, decimal)
     if unread.any():
+        cells = name_values(values, np.flatnonzero(unread), where)
         raise PanelError(
-            f"{what} holds text that is not a number in {name_values(values, np.flatnonzero(unread), where)}. "
+            f"{what} holds text that is not a number in {cells}. "
             "Correct these values, or leave them empty if they are missing."
         )
     return numbers
@@ -74,7 +75,7 @@ def numbers_if_numeric(values: pd.Series, what: str, where: Where, decimal: str 
     if isinstance(values.dtype, pd.CategoricalDtype) or values.dtype.kind in "mM":
         return None
     numbers, unread = try_numbers(values, what, where, decimal)
-    if unread.sum() > np.isfinite(numbers).sum():
+    if unread.sum() > (~np.isnan(numbers)).sum():
         return None
     numbers = to_numbers(values, what, where, decimal) if unread.any() else numbers
     refuse_infinite(numbers, what, where)

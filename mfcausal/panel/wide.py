@@ -15,7 +15,7 @@ from mfcausal.panel.limits import check_grid
 from mfcausal.panel.periods import NoOrderError, are_periods
 from mfcausal.panel.timeline import build_timeline, plain_index
 from mfcausal.panel.totals import named_total
-from mfcausal.panel.values import Where, as_text, is_numeric, refuse_infinite, to_numbers, try_numbers
+from mfcausal.panel.values import TEXT, Where, as_text, is_numeric, refuse_infinite, to_numbers, try_numbers
 
 _TIME_NAME = re.compile(r"(year|yr|quarter|month|week|day|date|time|period|t|ds)s?")
 _IF_LONG = "If the data is long, name its columns with `unit=`, `time=` and `outcome=`."
@@ -24,7 +24,7 @@ _IF_LONG = "If the data is long, name its columns with `unit=`, `time=` and `out
 def wide_grid(
     frame: pd.DataFrame, unit: Any, time: Any, exclude: list[Any], mentioned: list[Any], others: list[Any]
 ) -> Grid:
-    """`mentioned` are labels that the caller takes for units; `others` may name columns that are no periods."""
+    """`mentioned` are the caller's names for units; `others` may name columns that are no periods."""
     check_grid(max(frame.shape), min(frame.shape))
     from_file, decimal = "file" in frame.attrs, frame.attrs.get("decimal")
     if frame.columns.nlevels > 1:
@@ -72,6 +72,7 @@ def wide_grid(
         rows,
         column_period=positions,
         transposed=transposed,
+        outcome_name=frame.attrs.get("outcome", "outcome"),
         decimal=decimal,
     )
 
@@ -156,8 +157,8 @@ def _periods_in_rows(frame: pd.DataFrame, mentioned: list[Any]) -> bool:
 def _refuse_repeats(labels: pd.Index, keys: pd.Index, noun: str) -> None:
     if not keys.is_unique:
         raise PanelError(
-            f"Duplicate {noun}s: {quoted(labels[keys.duplicated()].unique())} appear more than once in a wide "
-            f"table. Remove or aggregate the repeats. {_IF_LONG}"
+            f"Duplicate {noun}s: {quoted(labels[keys.duplicated()].unique())} appear more than once in a "
+            f"wide table. Remove or aggregate the repeats. {_IF_LONG}"
         )
 
 
@@ -181,6 +182,8 @@ def _table_numbers(frame: pd.DataFrame, what: str, where: Where, decimal: str | 
     """All the cells, column after column. They are read together, so that one decimal mark serves all."""
     if all(map(is_numeric, set(frame.dtypes))):
         return frame.to_numpy(dtype=float, na_value=np.nan).ravel(order="F")
-    return to_numbers(
-        pd.concat([column for _, column in frame.items()], ignore_index=True), what, where, decimal
-    )
+    if frame.shape[1] > len(frame) or set(frame.dtypes) != {TEXT}:
+        cells = pd.Series(frame.to_numpy(dtype=object).ravel(order="F"), dtype=object)
+    else:
+        cells = pd.concat([column for _, column in frame.items()], ignore_index=True)
+    return to_numbers(cells, what, where, decimal)
