@@ -14,7 +14,7 @@ from placebo.designs.california import DRAWS, RATIOS, california
 from placebo.report import report_ranking
 from placebo.studies import PAPER
 
-QUICK_DRAWS = 20
+QUICK_DRAWS = 50
 
 
 def prop99(picture: Path, method: str = OURS) -> "mfcausal.Result":

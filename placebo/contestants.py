@@ -10,7 +10,7 @@ from mfcausal.methods.imputer import Imputer
 
 OURS, REFERENCE = "matrixformer", "sdid"
 IMPUTERS = ("softimpute", "knn", "hyperimpute")
-LINEUPS = {
+LINEUPS: dict[str, tuple[str, ...]] = {
     "cohort-wise": (OURS, "sdid", "sc", "did", *IMPUTERS),
     "paper": (OURS, "sdid-paper", "sc-paper", "did-paper", *IMPUTERS),
     "strongest": (OURS, "sdid-best", "sc-best", "did-best", *IMPUTERS),

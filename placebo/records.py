@@ -15,9 +15,7 @@ FOLDER = Path(__file__).parent / "results"
 def load(folder: Path = FOLDER) -> dict[str, pd.DataFrame]:
     text = {label: str for label in LABELS if label != "draw"}
     return {
-        path.name.removesuffix(".csv.gz"): pd.read_csv(path, dtype=text, float_precision="round_trip").fillna(
-            {"failure": ""}
-        )
+        path.name.removesuffix(".csv.gz"): pd.read_csv(path, dtype=text).fillna({"failure": ""})
         for path in sorted(folder.glob("*.csv.gz"))
     }
 

@@ -48,9 +48,7 @@ def headline(results: Results) -> pd.DataFrame:
 
 def score_table(ranking: pd.DataFrame, lineup: str) -> pd.DataFrame:
     part = ranking[ranking["lineup"] == lineup].dropna(subset="score")
-    cells = part.groupby(["method", "study"], sort=False)["score"].agg(
-        lambda both: summary.pair(*both, ".3f")
-    )
+    cells = part.groupby(["method", "study"], sort=False)["score"].agg(lambda both: summary.pair(both, ".3f"))
     return cells.unstack(sort=False).rename(index=LABELS, columns=TITLES)
 
 

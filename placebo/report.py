@@ -26,10 +26,10 @@ def report_ranking(results: pd.DataFrame, out: Path, name: str) -> None:
     shown, filed = {}, {}
     for study, rows in results.groupby("study", sort=False):
         part = ranking[ranking["study"] == study]
-        title = f"{TITLES[study]}, {count(len(rows) // rows['method'].nunique(), 'draw')}"
+        title = _title(study, rows)
         reference = summary.reference_of(summary.errors_of(rows, "block_rmse"))
         for (lineup, metric), scores in part.groupby(["lineup", "metric"], sort=False):
-            heading = f"{title}: {METRICS[metric].lower().replace('rmse', 'RMSE')} ({lineup} line-up)"
+            heading = f"{title}: {METRICS[metric]} ({lineup} line-up)"
             filed[heading] = summary.ranking_table(scores, reference, raw=study in PAPER)
             if lineup == part["lineup"].iloc[0]:
                 shown[heading] = filed[heading]
@@ -75,6 +75,12 @@ def failure_notes(results: pd.DataFrame) -> list[str]:
         f"its errors. The first was in {rows['design'].iloc[0]}: {rows['failure'].iloc[0]}"
         for method, rows in failed
     ]
+
+
+def _title(study: str, rows: pd.DataFrame) -> str:
+    designs = rows["design"].unique()
+    only = [designs[0]] if len(designs) == 1 and study == "california" else []
+    return ", ".join([TITLES[study], *only, count(len(rows) // rows["method"].nunique(), "draw")])
 
 
 def _aligned(table: pd.DataFrame) -> str:

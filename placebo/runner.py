@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
-from mfcausal import PanelError
+from mfcausal.cluster import cluster
 from mfcausal.methods.base import Method
 from mfcausal.scoring import placebo_mask
 from placebo.draws import Draw, short_hash
@@ -50,7 +50,11 @@ def run(
             if todo := {key: method for key, method in todo.items() if key not in outcomes}:
                 tasks.append(delayed(_measure_all)(measure, todo, draw))
         if tasks:
-            with _workers(jobs, scheduler):
+            with (
+                cluster(scheduler)
+                if scheduler
+                else parallel_config("loky", n_jobs=jobs, inner_max_num_threads=1)
+            ):
                 arrivals = Parallel(return_as="generator_unordered", batch_size=1)(tasks)
                 for done in tqdm(arrivals, total=len(tasks), unit="draw", disable=not progress, smoothing=0):
                     store.add((key, found) for key, found in done.items() if not isinstance(found, str))
@@ -105,17 +109,3 @@ def _thread_pools(modules_loaded: int) -> ThreadpoolController:
 def _row(labels: tuple[object, ...], outcome: Outcome) -> dict[str, object]:
     failure, measures = (outcome, {}) if isinstance(outcome, str) else ("", outcome)
     return dict(zip(LABELS, (*labels, failure), strict=True)) | measures
-
-
-@contextmanager
-def _workers(jobs: int, scheduler: str | None) -> Iterator[None]:
-    if scheduler is None:
-        with parallel_config("loky", n_jobs=jobs, inner_max_num_threads=1):
-            yield
-        return
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise PanelError("--scheduler needs Dask. Install it with: pip install 'mfcausal[dask]'") from error
-    with Client(scheduler), parallel_config("dask", n_jobs=-1):
-        yield

@@ -1,5 +1,7 @@
 """From per-draw results to tables of text, the same for the terminal, the files and the docs."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
@@ -88,10 +90,10 @@ def ratio_table(results: pd.DataFrame, methods: list[str] | None = None) -> pd.D
     each = [ratios(table, reference) for table in errors]
     overall = [mean_ratio(table, reference)["ratio"] for table in errors]
     columns = {"Design": [*raw[0].index, "Geometric mean"]}
-    columns[f"{LABELS[reference]}'s error"] = [*(pair(*both, ".4g") for both in zip(*raw, strict=True)), ""]
+    columns[f"{LABELS[reference]}'s error"] = [*(pair(both, ".4g") for both in zip(*raw, strict=True)), ""]
     for method in others:
         first, second = ([*part[method], mean[method]] for part, mean in zip(each, overall, strict=True))
-        columns[LABELS[method]] = [pair(*both) for both in zip(first, second, strict=True)]
+        columns[LABELS[method]] = [pair(both) for both in zip(first, second, strict=True)]
     return pd.DataFrame(columns)
 
 
@@ -129,8 +131,8 @@ def figure(value: float, form: str = ".3f") -> str:
     return "-" if np.isnan(value) else format(value, form).rstrip(".")
 
 
-def pair(first: float, second: float, form: str = ".2f") -> str:
-    return f"{figure(first, form)} / {figure(second, form)}"
+def pair(values: Iterable[float], form: str = ".2f") -> str:
+    return " / ".join(figure(value, form) for value in values)
 
 
 def plus_minus(value: float, margin: float, form: str = ".3f") -> str:

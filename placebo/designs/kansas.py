@@ -29,7 +29,8 @@ class FactorModel:
     @classmethod
     def shipped(cls) -> "FactorModel":
         stored = json.loads(datasets.data_path("kansas.json").read_text(encoding="utf-8"))
-        return cls(**{name: np.array(value) if np.ndim(value) else value for name, value in stored.items()})
+        arrays = {name: np.array(value) for name, value in stored.items() if isinstance(value, list)}
+        return cls(**stored | arrays)
 
     @classmethod
     def fit(cls, path: Path) -> "FactorModel":

@@ -14,11 +14,11 @@ def autoregressive(rng: np.random.Generator, shape: tuple[int, int], memory: flo
 
 
 def economy(rng: np.random.Generator, units: int, periods: int) -> Floats:
-    """Levels, trends that go with them, unequal exposure to one boom and bust, and persistent noise."""
+    """Levels, trends that go with them, unequal exposure to a business cycle, and persistent noise."""
     time = np.linspace(0, 1, periods)
     level, drift, exposure, other = rng.standard_normal((4, units, 1))
     trends = 2 * (0.6 * level + 0.8 * drift) * time
-    cycle = 2 * (1 + 0.5 * exposure) * np.sin(2.6 * np.pi * time)
+    cycle = 2 * (1 + 0.5 * exposure) * np.sin(3.8 * np.pi * time)
     shocks = 0.5 * other * autoregressive(rng, (1, periods), 0.8)
     return 3 * level + trends + cycle + shocks + 0.5 * autoregressive(rng, (units, periods), 0.5)
 
