@@ -62,6 +62,15 @@ def test_an_exact_relation_is_recovered():
     assert adjustment.notes[1].startswith("Not adjusted for x1")
 
 
+def test_a_mostly_missing_covariate_counts_as_fixed_at_each_units_mean():
+    outcome, (region, *_) = draw("regional shock")
+    census = np.full(HIDDEN.shape, np.nan)
+    census[:, [0, 10]] = region + np.array([-1, 1]) * np.random.default_rng(0).normal(size=region.shape)
+    expected = adjust(as_panel(outcome, [region])).offset
+    assert expected.any()
+    np.testing.assert_allclose(adjust(as_panel(outcome, [census])).offset, expected, atol=1e-9)
+
+
 def test_a_covariate_that_marks_the_treatment_explains_nothing():
     outcome, _ = draw("useless")
     assert not adjust(as_panel(outcome + 5 * HIDDEN, [HIDDEN * 1.0])).offset.any()

@@ -18,7 +18,7 @@ from mfcausal.methods.twoway import TwoWay
 def test_simplex_weights_are_optimal(shape, ridge, distance):
     rng = np.random.default_rng(0)
     gaps = rng.normal(size=shape).cumsum(axis=0) + distance * rng.normal(size=(shape[0], 1))
-    weights = simplex_weights(gaps, ridge)
+    weights = simplex_weights(gaps.copy(), ridge)
     assert weights.min() >= 0 and weights.sum() == pytest.approx(1)
     slope = gaps.T @ (gaps @ weights) + ridge * weights
     assert weights @ slope - slope.min() < 1e-9 * (gaps**2).sum(axis=0).mean()

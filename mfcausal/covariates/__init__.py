@@ -32,7 +32,7 @@ def adjust(panel: Panel) -> Adjustment:
     if panel.covariates is None or not panel.covariates.size:
         return Adjustment(np.zeros(panel.outcome.shape))
     visible = panel.visible
-    columns = prepare(panel.covariates)
+    columns = prepare(panel.covariates, panel.treated | panel.untreated)
     sizes = _sizes(visible)
     relative = visible if sizes is None else visible / sizes
     # Where sizes matter, a covariate may act in proportion to size or by the same amount everywhere.
@@ -40,9 +40,8 @@ def adjust(panel: Panel) -> Adjustment:
         columns.varying if sizes is None else np.concatenate([columns.varying, columns.varying / sizes])
     )
     absent = np.isnan(panel.covariates)
-    varying_part, varying_used = fit_varying(
-        relative, candidates, ~absent[:, :, columns.varying_from].any(axis=2)
-    )
+    known = np.all(~absent[:, :, columns.varying_from], axis=2)
+    varying_part, varying_used = fit_varying(relative, candidates, known)
     fixed_part, fixed_used = fit_fixed(relative - varying_part, columns.fixed)
     used = {columns.varying_from[index % len(columns.varying)] for index in varying_used}
     used |= {columns.fixed_from[index] for index in fixed_used}
@@ -51,7 +50,7 @@ def adjust(panel: Panel) -> Adjustment:
 
 
 def _sizes(visible: Floats) -> Floats | None:
-    """Each unit's mean over a typical one's, as a column, if the outcome is an amount whose swings grow with it."""
+    """Each unit's mean over a typical unit's, if the outcome is an amount whose swings grow with it."""
     seen = ~np.isnan(visible)
     if not seen.any() or np.nanmin(visible) < 0:
         return None
@@ -75,6 +74,8 @@ def _notes(panel: Panel, used: list[int], absent: Mask) -> tuple[str, ...]:
             f"Not adjusted for {name_some(unused)}: constant, redundant, or explaining no more of the "
             "untreated outcomes than chance would."
         )
-    if gaps := np.count_nonzero(absent[:, :, used].any(axis=2) & (panel.treated | panel.untreated)):
-        notes.append(f"A covariate was missing in {count(gaps, 'cell')} and was filled in by interpolation.")
+    if gaps := int((absent[:, :, used].any(axis=2) & (panel.treated | panel.untreated)).sum()):
+        notes.append(
+            f"A covariate was missing in {count(gaps, 'cell')} and was filled in from the known values."
+        )
     return tuple(notes)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mfcausal.arrays import Floats
+from mfcausal.arrays import Floats, Mask
 
 ROUNDING = 1e-12  # variation under this share of a column's magnitude is no variation
 REDUNDANT = 1e-10  # a column with less than this share of its sum of squares left repeats the others
@@ -18,19 +18,25 @@ class Columns(NamedTuple):
     fixed_from: list[int]
 
 
-def prepare(covariates: Floats) -> Columns:
+def prepare(covariates: Floats, needed: Mask) -> Columns:
+    """A column that is missing in most of the `needed` cells counts as fixed, at each unit's mean.
+
+    Its interpolated path would be a smooth invention, which any trend in the outcome would seem to follow.
+    """
     units, periods, _ = covariates.shape
     varying, fixed = {}, {}
     for position, column in enumerate(np.moveaxis(covariates, 2, 0)):
         absent = np.isnan(column)
         if absent.all():
             continue
-        highest, lowest = np.fmax.reduce(column, axis=1), np.fmin.reduce(column, axis=1)
+        spans = np.fmax.reduce(column, axis=1) - np.fmin.reduce(column, axis=1)
         rounding = ROUNDING * np.nanmax(abs(column))
-        if np.nanmax(highest - lowest) > rounding:
+        if np.nanmax(spans) > rounding and absent[needed].mean() <= 0.5:
             varying[position] = _standardised(_interpolated(column) if absent.any() else column)
-        elif np.nanmax(highest) - np.nanmin(highest) > rounding:
-            fixed[position] = _standardised(np.nan_to_num(highest, nan=np.nanmean(highest)))
+            continue
+        means = pd.DataFrame(column).mean(axis=1)
+        if means.max() - means.min() > rounding:
+            fixed[position] = _standardised(means.fillna(means.mean()).to_numpy())
     return Columns(
         np.reshape(list(varying.values()), (-1, units, periods)),
         np.reshape(list(fixed.values()), (-1, units)),

@@ -109,7 +109,7 @@ def _gram(x: Floats) -> Floats:
 
 
 def _slopes(x: Floats, y: Floats) -> Floats:
-    return np.linalg.lstsq(_gram(x), np.tensordot(x, y, 2), rcond=1e-12)[0]
+    return np.linalg.lstsq(_gram(x), np.tensordot(x, y, 2), rcond=1e-12)[0].astype(float)
 
 
 def _freedom(seen: Mask, factors: int, columns: int) -> int:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from mfcausal.arrays import Ints, Mask
 
 Controls = Literal["never", "not_yet", "block"]
@@ -17,10 +19,10 @@ class Block(NamedTuple):
 
 def split_into_blocks(seen: Mask, target: Mask, controls: Controls) -> Iterator[Block]:
     """A cohort is the treated units that are seen in the same periods. One with no control gets no block."""
-    is_treated = target.any(axis=1)
+    is_treated = np.any(target, axis=1)
     treated, never = is_treated.nonzero()[0], (~is_treated).nonzero()[0]
     never_seen = seen[never]
-    usable = (never_seen if len(never) and controls != "not_yet" else seen).any(axis=0)
+    usable = np.any(never_seen if len(never) and controls != "not_yet" else seen, axis=0)
     if controls == "block":
         usable[target.any(axis=0).argmax() :] = False
     history = seen[treated] & usable
@@ -28,7 +30,7 @@ def split_into_blocks(seen: Mask, target: Mask, controls: Controls) -> Iterator[
         cohort, before = treated[members], history[members[0]]
         if not before.any():
             continue
-        after = target[cohort].any(axis=0)
+        after = np.any(target[cohort], axis=0)
         complete = never[never_seen[:, before | after].all(axis=1)]
         if controls != "not_yet" and len(complete):
             yield Block(cohort, complete, before.nonzero()[0], after.nonzero()[0])
@@ -44,7 +46,7 @@ def _with_not_yet_treated(
     if before[: periods[0]].any():  # few would be untreated after a spell has ended as well as before it
         before = before.copy()
         before[periods[0] :] = False
-    eligible = seen[:, before].all(axis=1)
+    eligible = np.all(seen[:, before], axis=1)
     eligible[cohort] = False
     available = seen[:, periods].T & eligible
     for members in [[index] for index in range(len(periods))] if one_by_one else _same_rows(available):

@@ -18,7 +18,7 @@ class ZScores(NamedTuple):
 
 
 def z_scores(visible: Floats) -> ZScores:
-    columns = ~np.isnan(visible).all(axis=0)
+    columns = ~np.all(np.isnan(visible), axis=0)
     values = visible[:, columns]
     level = np.nanmax(values, axis=0)  # taken off first, so that a constant column is exactly zero
     values = values - level

@@ -91,7 +91,7 @@ def _cross_validate(visible: Floats, seed: int) -> float:
     errors: list[float] = []
     for penalty in PENALTIES:
         misses = [path.fit(penalty, SEARCH_TOLERANCE).take(held) - visible.take(held) for path, held in folds]
-        errors.append(sum(miss @ miss for miss in misses))
+        errors.append(float(np.linalg.norm(np.concatenate(misses))))
         if np.argmin(errors) < len(errors) - 2:
             break
     return PENALTIES[np.argmin(errors)]

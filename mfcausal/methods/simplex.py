@@ -18,13 +18,18 @@ MAX_NEWTON_STEPS = 200
 
 
 def simplex_weights(gaps: Floats, ridge: float) -> Floats:
-    """Weights on the columns of `gaps` (each a candidate minus the goal); ties go to the most even ones."""
+    """Weights on the columns of `gaps` (each a candidate minus the goal); ties go to the most even ones.
+
+    `gaps` is rescaled in place, to save a copy.
+    """
     rows, columns = gaps.shape
-    size = np.vdot(gaps, gaps) / columns
+    flat = gaps.ravel("K")
+    size = flat @ flat / columns
     if size == 0 or columns == 1:
         return np.full(columns, 1 / columns)
     size += ridge
-    gaps, ridge = gaps * size**-0.5, max(ridge / size, LEAST_RIDGE)
+    gaps *= size**-0.5
+    ridge = max(ridge / size, LEAST_RIDGE)
     if rows > max(columns, FEW_COLUMNS):
         gaps = _square_root(gaps.T @ gaps)
     if columns <= FEW_COLUMNS:
@@ -38,7 +43,7 @@ def simplex_weights(gaps: Floats, ridge: float) -> Floats:
 
 def _square_root(gram: Floats) -> Floats:
     """A square matrix with these inner products, to stand in for a tall one."""
-    return np.linalg.cholesky(gram + LEAST_RIDGE * np.eye(len(gram))).T
+    return np.linalg.cholesky(gram + np.diag(np.full(len(gram), LEAST_RIDGE))).T
 
 
 def _direct(gaps: Floats, ridge: float) -> Floats:
@@ -74,7 +79,8 @@ def _newton(gaps: Floats, ridge: float) -> Floats:
 
     The dual is piecewise quadratic, so a step that keeps the same columns in use is the exact solution.
     """
-    system = np.vstack([np.ones(gaps.shape[1]), gaps]).T.copy()  # (columns, 1 + rows)
+    system = np.empty((gaps.shape[1], 1 + len(gaps)))
+    system[:, 0], system[:, 1:] = 1, gaps.T
     weights = np.ones(len(system))
     # A small ridge makes the dual all corners, so it is reached in stages, each starting from the last.
     stages = max(0, int(np.log(EASY_RIDGE / ridge) / np.log(RIDGE_STAGE)) + 1)
@@ -84,7 +90,7 @@ def _newton(gaps: Floats, ridge: float) -> Floats:
 
 
 def _descend(system: Floats, ridge: float, used: Mask) -> Floats:
-    dual = _dual_solution(system[used], ridge)
+    dual = _dual_solution(system if used.all() else system[used], ridge)
     scores = system @ dual  # their positive part is the weights
     step = 1.0
     for _ in range(MAX_NEWTON_STEPS):

@@ -37,6 +37,7 @@ def time_commands(limits: Limits) -> pd.DataFrame:
 def _run(command: str, limits: Limits) -> float:
     search_path = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
     environment = os.environ | limits.environment | {"PYTHONPATH": search_path}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     with TemporaryDirectory() as folder:  # so that no stored result is reused
         block(PROP99).long().to_csv(Path(folder) / "prop99.csv", index=False)
         words, start = [sys.executable, "-m", *command.split()], time.perf_counter()

@@ -5,6 +5,7 @@ from functools import cache, partial
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,8 +15,9 @@ from mfcausal.panel import read_panel
 from placebo.speed.panels import PROP99, Size, block, factor_outcomes, size_text
 from placebo.speed.timing import Call, Limits, Worker
 
-LONG = {"treated": "on", "unit": "unit", "time": "time", "outcome": "y"}
+LONG: dict[str, Any] = {"treated": "on", "unit": "unit", "time": "time", "outcome": "y"}
 MARKETS: Size = (210, 365)
+WIDE: Size = (2000, 50)
 Build = Callable[[Size, Path], Call]
 
 
@@ -40,7 +42,7 @@ def with_covariates(size: Size, folder: Path) -> Call:
     frame["price"] = np.random.default_rng(0).normal(size=len(frame))
     frame["region"] = (frame["unit"] % 4).map("region {}".format)
     frame["y"] += 3 * frame["price"]
-    return partial(mfcausal.att, frame, covariates=["price", "region"], **LONG)  # type: ignore[arg-type]
+    return partial(mfcausal.att, frame, covariates=["price", "region"], **LONG)
 
 
 def complete(size: Size, folder: Path) -> Call:
@@ -91,10 +93,10 @@ def select(size: Size, folder: Path) -> Call:
 ENTRIES: dict[str, tuple[Build, Size, Size]] = {
     "Reading a shuffled long frame": (read_frame, PROP99, (50_000, 100)),
     "Reading a long CSV file": (read_csv, PROP99, (50_000, 100)),
-    "`att` with covariates": (with_covariates, PROP99, (2000, 200)),
+    "`att` with covariates": (with_covariates, PROP99, MARKETS),
     "`complete`, 40% missing": (complete, (1024, 10), (20_000, 10)),
-    "`by`, all four keys": (by_every_key, PROP99, (2000, 200)),
-    "All five plots, as PNG": (every_plot, PROP99, (2000, 200)),
+    "`by`, all four keys": (by_every_key, PROP99, WIDE),
+    "All five plots, as PNG": (every_plot, PROP99, WIDE),
     "`att` and `report`": (report, PROP99, MARKETS),
     "`diagnose`": (diagnose, PROP99, MARKETS),
     "`compare`": (compare, PROP99, MARKETS),

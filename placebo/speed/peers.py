@@ -74,7 +74,7 @@ def warmed_up(build: Callable[[Block], Call], size: Size) -> Call:
 
 
 def race(limits: Limits, sizes: Sequence[Size] = SIZES) -> pd.DataFrame:
-    rows = []
+    rows: list[dict[str, str]] = []
     for kind, entrants in RACES.items():
         present = {_name(entrant, kind): entrant for entrant in entrants if find_spec(entrant.package)}
         if len(present) < len(entrants):

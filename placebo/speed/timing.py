@@ -1,15 +1,19 @@
 """Timing a call in a worker process, with a fixed number of threads and a time-out."""
 
+import os
+import signal
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from math import inf, nan
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
-
-from joblib.externals.loky import ProcessPoolExecutor
+from unittest.mock import patch
 
 Call = Callable[[], Any]
 SetUp = Callable[..., Call]  # a module-level function that builds the data and returns the call to time
@@ -53,30 +57,35 @@ class Worker:
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
-        self._pool: ProcessPoolExecutor | None = None
+        self._start()
 
     def __enter__(self) -> "Worker":
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._pool:
-            self._pool.shutdown(kill_workers=True)
-        self._pool = None
+        self._pool.shutdown()
 
     def time(self, label: str, set_up: SetUp, *arguments: Any) -> Timing:
-        self._pool = self._pool or ProcessPoolExecutor(1, env=self.limits.environment)
         try:
             self._pool.submit(_prepare, set_up, arguments).result()
             timing = self._pool.submit(_repeat).result(self.limits.timeout)
         except Exception as error:
-            self.__exit__()
             timing = Timing(inf if isinstance(error, TimeoutError) else nan)
             label += f" ({error!r})"
+            with suppress(ProcessLookupError):
+                os.kill(self._process_id, signal.SIGTERM)
+            self._pool.shutdown()
+            self._start()
         print(
             f"{label}: {self.limits.show_with_memory(timing)}, {timing.cpu_seconds:.3g} CPU-s",
             file=sys.stderr,
         )
         return timing
+
+    def _start(self) -> None:
+        self._pool = ProcessPoolExecutor(1, get_context("spawn"))
+        with patch.dict(os.environ, self.limits.environment):  # libraries read these as they load
+            self._process_id = self._pool.submit(os.getpid).result()
 
 
 def time_alone(limits: Limits, label: str, set_up: SetUp, *arguments: Any) -> Timing:
