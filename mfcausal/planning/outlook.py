@@ -11,14 +11,16 @@ from mfcausal.planning.rehearsal import Analysis
 from mfcausal.uncertainty import Estimates
 
 TRUST = 2.0  # the method's own claim about its errors counts as much as this many separate rehearsals
-MOST_DRIFT = 3.0
+MOST_GROWTH = 3.0
+DRIFT = 0.3  # the standard deviation of the log of a test's margin over its rehearsals', on real panels
+DRIFTS = np.exp(DRIFT * np.array([-1.59, -0.86, -0.4, 0, 0.4, 0.86, 1.59]))  # equally likely; unit variance
 
 
 @dataclass(frozen=True, eq=False)
 class Outlook:
-    """The real test is taken to be like one of the rehearsals, with a new error of the size seen in them."""
+    """The real test is like one of the rehearsals, give or take a drift in scale, with a new error."""
 
-    margin: Floats  # how far from zero each rehearsal's estimate had to be to count
+    margin: Floats  # how far from zero the estimate must be to count, in each equally likely case
     scale: Floats  # of its Student-t error
     df: Floats
     baseline: float  # the treated units' latest mean outcome; NaN where a percentage would mislead
@@ -35,7 +37,8 @@ class Outlook:
         evidence = separate_windows(rehearsals)
         excess = np.sqrt((TRUST + evidence * np.mean(surprise**2)) / (TRUST + evidence))
         if positive:  # errors grow with the level, and the test will run at today's
-            se = se * (baseline[0] / baseline.clip(baseline[0] / MOST_DRIFT, baseline[0] * MOST_DRIFT))
+            se = se * (baseline[0] / baseline.clip(baseline[0] / MOST_GROWTH, baseline[0] * MOST_GROWTH))
+        se, df = np.outer(se, DRIFTS).ravel(), df.repeat(len(DRIFTS))
         side = "two-sided" if analysis.alternative == "two-sided" else "less"
         _, margin = Estimates(np.zeros_like(se), se, df).interval(analysis.level, side)
         return cls(margin, excess * se, df, baseline[0] if positive else np.nan)

@@ -22,7 +22,8 @@ from mfcausal.text import count, name_some, number
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-REHEARSED_CELLS = 600_000  # by default, one duration's rehearsals stop at about this many cells in all
+FEWEST_WINDOWS, MOST_WINDOWS = 2, 12
+CELLS_PER_WINDOW = 40_000  # a larger panel gets fewer rehearsals, so that the wait grows no further
 CURVE_POINTS = 61
 
 
@@ -58,7 +59,8 @@ class Power:
         side = "two-sided" if test.alternative == "two-sided" else f"one-sided ({test.alternative})"
         lines = [
             f"Smallest effect on {self.outcome_name} that is detected {100 * test.power:g}% of the time",
-            f"Treating {name_some(self.units)}; {test.method.label}, {side} at the {100 * test.level:g}% level.",
+            f"Treating {name_some(self.units)}.",
+            f"Test: {test.method.label}, {side}, at the {100 * test.level:g}% level.",
             "",
             pd.DataFrame(columns).to_string(index=False, col_space=10),
         ]
@@ -99,7 +101,7 @@ def power(
         periods: The test's length, or a list of lengths.
         method, level, alternative, seed: As they will be given to `att`.
         power: The wanted chance of detection.
-        windows: The most rehearsals for each length; by default 20, or as few as 4 on a large panel.
+        windows: The most rehearsals for each length; by default 12, or as few as 2 on a large panel.
         jobs: Worker processes; by default every core for large work.
         reading: `unit`, `time`, `outcome`, `covariates`, `weights` and `exclude`, as for `att`.
     """
@@ -108,7 +110,11 @@ def power(
     history = read_history(panel, mentioned=treated, **reading)
     rows, end = _treated_rows(history, treated), len(history.periods)
     check_length(history, durations[-1], SHORTEST_PAST)
-    most = usual_windows(history, analysis) if windows is None else whole_number("windows", windows)
+    most = (
+        usual_windows(history, analysis, MOST_WINDOWS)
+        if windows is None
+        else whole_number("windows", windows)
+    )
     planned = [w for length in durations for w in spread_windows(rows, length, end // 2, end, most)]
     found = rehearse(history, planned, analysis, jobs, progress)
     usable = found.dropna(subset="se")
@@ -146,8 +152,9 @@ def promise(outlook: Outlook, rehearsals: pd.DataFrame, analysis: Analysis) -> d
     }
 
 
-def usual_windows(history: Panel, analysis: Analysis, cells: int = REHEARSED_CELLS) -> int:
-    return 4 if analysis.method.slow else int(np.clip(cells // history.outcome.size, 4, 20))
+def usual_windows(history: Panel, analysis: Analysis, most: int) -> int:
+    affordable = 0 if analysis.method.slow else CELLS_PER_WINDOW * most // history.outcome.size
+    return int(np.clip(affordable, FEWEST_WINDOWS, most))
 
 
 def is_positive(history: Panel, rows: Ints) -> bool:
@@ -173,13 +180,13 @@ def cautions(rehearsals: pd.DataFrame, analysis: Analysis) -> Iterator[str]:
         hits = rate * separate
         if separate < 3:
             yield (
-                f"The history holds fewer than three separate rehearsals of {count(duration, 'period')}, "
-                "so that figure is rough and its false positives say little."
+                f"The figure for {count(duration, 'period')} rests on fewer than three separate stretches of "
+                "history, so it is rough, and its false positives say little."
             )
         if hits and special.betainc(hits, separate - hits + 1, 1 - analysis.level) < 0.03:  # a binomial tail
             yield (
-                f"Over {count(duration, 'period')}, {rate:.0%} of the rehearsals found an effect where there was "
-                "none. The controls track these units badly: choose others, with `select`."
+                f"Over {count(duration, 'period')}, {rate:.0%} of the rehearsals found an effect where "
+                "there was none. The controls track these units badly: let `select` choose others."
             )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mfcausal.arrays import Floats, Mask
+from mfcausal.arrays import Floats, Ints, Mask
 from mfcausal.errors import PanelError
 from mfcausal.methods import MethodLike, resolve
 from mfcausal.panel import Panel, find_units, read_history
@@ -18,7 +18,7 @@ from mfcausal.planning.search import Limits, finalists, fit_proxy
 from mfcausal.text import count, name_some, period_text
 
 SHORTEST_SEARCH = 3  # periods
-REHEARSED_CELLS = 300_000  # by default, one finalist's rehearsals stop at about this many cells in all
+MOST_WINDOWS = 4  # for each finalist
 RANKINGS = ("mde_percent", "mde")
 
 
@@ -73,8 +73,11 @@ def select(
     rank_by = rank_by if positive else "mde"
     sets = _search(history, split, limits, duration, rank_by == "mde_percent", top)
 
-    most = usual_windows(history, analysis, REHEARSED_CELLS) if windows is None else windows
-    most = whole_number("windows", min(most, 8) if windows is None else most)
+    most = (
+        usual_windows(history, analysis, MOST_WINDOWS)
+        if windows is None
+        else whole_number("windows", windows)
+    )
     planned = [window for rows in sets for window in spread_windows(rows, duration, split, end, most)]
     found = rehearse(history, planned, analysis, jobs, progress)
     groups = dict(list(found.groupby(np.arange(len(found)) * len(sets) // len(found))))
@@ -95,7 +98,7 @@ def select(
 
 def _search(
     history: Panel, split: int, limits: Limits, duration: int, in_percent: bool, top: int
-) -> list[Any]:
+) -> list[Ints]:
     early = history.visible[:, :split]
     weight = np.ones(len(early)) if history.weights is None else _means(history.weights[:, :split])
     return finalists(fit_proxy(early, weight, duration, in_percent), limits, top)
@@ -115,8 +118,8 @@ def _limits(history: Panel, split: int, size: int, required: Any, barred: Any, m
     free[np.concatenate([must, must_not]).astype(int)] = False
     if len(must) + free.sum() < size:
         raise PanelError(
-            f"Only {count(len(must) + int(free.sum()), 'unit')} can be treated, and size is {size}: the others are "
-            "barred, constant, or lack early or recent outcomes. Lower `size`, or bar fewer."
+            f"Only {count(len(must) + int(free.sum()), 'unit')} can be treated, and size is {size}: "
+            "the others are barred, constant, or lack early or recent outcomes. Lower `size`."
         )
     cap = np.inf if max_share is None else fraction("max_share", max_share, 0.1) + 1e-12
     limits = Limits(size, must.astype(int), free, _shares(history, max_share is not None), cap)

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 
 from mfcausal.arrays import Floats
+from mfcausal.panel.periods import dates_at, read_times
 from mfcausal.plots.style import LITERAL
 from mfcausal.text import period_text
 
@@ -18,15 +19,15 @@ LONGEST_LABEL = 28
 
 def time_axis(ax: Axes, periods: pd.Index, ticks: int = 6) -> Floats:
     """Set up the x axis and return where each period lies: numbers and dates at their own values."""
-    if isinstance(periods, pd.PeriodIndex):
-        periods = periods.to_timestamp()
-    if isinstance(periods, pd.DatetimeIndex):
-        locator = dates.AutoDateLocator(minticks=ticks // 2, maxticks=ticks + 2)
+    times = read_times(periods)
+    if times.dated and not pd.api.types.is_numeric_dtype(periods):
+        locator = dates.AutoDateLocator(minticks=max(ticks // 2, 2), maxticks=ticks + 2)
         ax.xaxis_date()
         ax.xaxis.set_major_locator(locator)
         ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
-        return dates.date2num(periods.tz_localize(None).to_numpy())
-    if pd.api.types.is_numeric_dtype(periods) and _evenly_spaced(places := periods.to_numpy(float)):
+        return dates.date2num(dates_at(times.clock).to_numpy())
+    places = pd.to_numeric(periods.astype(str), errors="coerce").to_numpy(float)
+    if _evenly_spaced(places):
         whole_numbers(ax.xaxis, bool((places % 1 == 0).all()), ticks + 1)
         return places
     # Text, and codes such as 201912 then 202001, lie one step apart.
@@ -57,7 +58,7 @@ def label_rows(ax: Axes, labels: Iterable[Any]) -> None:
 
 
 def short(label: Any, limit: int = LONGEST_LABEL) -> str:
-    text = " ".join(str(label).split())
+    text = " ".join("".join(c if c.isprintable() else " " for c in str(label)).split())
     half = limit // 2  # long names often differ only at the end
     return text if len(text) <= limit else f"{text[:half]}…{text[1 - half :]}"
 
@@ -69,4 +70,4 @@ def _tick_text(value: float, axis: Axis) -> str:
 
 def _evenly_spaced(places: Floats) -> bool:
     steps = np.diff(places)
-    return len(steps) == 0 or bool(steps.max() < 3 * steps.min())
+    return bool(steps.max() < 20 * steps.min())

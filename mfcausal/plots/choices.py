@@ -41,7 +41,7 @@ def plot_power(plan: "Power", ax: Axes | None = None) -> Axes:
     ax.axhline(plan.analysis.power, color=GREY, linewidth=0.9, linestyle=":")
     for (periods, curve), colour in zip(plan.curve.groupby("periods"), cycle(CYCLE)):
         smallest = table.loc[periods, mde]
-        label = f"{count(periods, 'period')}: {number(smallest)}{sign}"
+        label = f"{count(periods, 'period')}: {number(smallest, 3)}{sign}"
         ax.plot(curve[along], curve["power"], color=colour, linewidth=1.7, label=label)
         ax.plot(smallest, plan.analysis.power, "o", color=colour, markersize=5)
     outcome = short(plan.outcome_name)

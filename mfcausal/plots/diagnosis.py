@@ -8,8 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mfcausal.plots.axis import label_rows, plain_numbers, time_axis
-from mfcausal.plots.marks import forest, line
-from mfcausal.plots.style import BLUE, GREY, INK, LITERAL, ORANGE, add_legend, new_figure, style_axes
+from mfcausal.plots.marks import forest, line, mark_treatment
+from mfcausal.plots.paths import treated_rows
+from mfcausal.plots.style import BLUE, GREY, INK, LITERAL, ORANGE, legend_below, new_figure, style_axes
 
 if TYPE_CHECKING:
     from mfcausal.diagnostics import Diagnosis
@@ -20,7 +21,7 @@ MOST_DOTS = 500
 
 def plot_diagnosis(diagnosis: "Diagnosis") -> Figure:
     """Placebo gaps, fit against effect, backdated placebos, and the controls that matter most."""
-    figure = new_figure((9, 6.6), managed=True)
+    figure = new_figure((9, 7), managed=True)
     panels = (
         (_gaps, diagnosis.gaps, "Treated units against placebos"),
         (_fit, diagnosis.placebos.dropna(), "Effect against fit"),
@@ -46,9 +47,17 @@ def _gaps(diagnosis: "Diagnosis", ax: Axes) -> None:
         controls = ax.plot(x, gaps[~treated].to_numpy().T, color=GREY, linewidth=0.6, alpha=0.4)
         controls[0].set_label("Controls, as if treated")
     line(ax, x, gaps[treated].mean(), ORANGE, "Treated" if treated.sum() == 1 else "Treated, mean")
+    # A few wild controls must not flatten the rest.
+    usual = np.nanquantile(gaps[~treated].abs().max(axis=1), 0.9) if (~treated).any() else 0
+    reach = 1.4 * max(usual, gaps[treated].mean().abs().max())
+    if reach > 0:
+        ax.set_ylim(*np.clip(ax.get_ylim(), -reach, reach))
+    limits = ax.get_xlim()
+    mark_treatment(ax, x, treated_rows(diagnosis.result))
+    ax.set_xlim(limits)
     style_axes(ax, y="Observed less predicted")
     plain_numbers(ax.yaxis)
-    add_legend(ax, loc="best")
+    legend_below(ax)
 
 
 def _fit(diagnosis: "Diagnosis", ax: Axes) -> None:
@@ -61,7 +70,7 @@ def _fit(diagnosis: "Diagnosis", ax: Axes) -> None:
     style_axes(ax, x="Held-out error before treatment (RMSE)", y="Effect", grid="both")
     plain_numbers(ax.xaxis, crowded=True)
     plain_numbers(ax.yaxis)
-    add_legend(ax, loc="best")
+    legend_below(ax)
 
 
 def _backdated(diagnosis: "Diagnosis", ax: Axes) -> None:

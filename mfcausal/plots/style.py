@@ -6,6 +6,7 @@ Everything is set on the figure or the axes at hand, never in matplotlib's globa
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.dates import ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.transforms import ScaledTranslation
 
@@ -49,8 +50,14 @@ def add_legend(owner: Axes | Figure, *entries: Any, **placement: Any) -> None:
         text.set(**LITERAL)
 
 
-def legend_below(ax: Axes, columns: int = 3) -> None:
+def legend_below(ax: Axes) -> None:
     """Under the axes, where it can hide no data."""
-    drop = ScaledTranslation(0, -0.42 if ax.get_xlabel() else -0.3, ax.figure.dpi_scale_trans)
+    names = ax.get_legend_handles_labels()[1]
+    room = ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi  # inches
+    entry = 0.5 + 0.06 * sum(map(len, names)) / max(len(names), 1)
+    rows = -(-len(names) // max(int(1.1 * room / entry), 1))
+    columns = -(-len(names) // max(rows, 1)) or 1
+    second_line = ax.get_xlabel() or isinstance(ax.xaxis.get_major_formatter(), ConciseDateFormatter)
+    drop = ScaledTranslation(0, -0.42 if second_line else -0.3, ax.figure.dpi_scale_trans)
     anchor = {"bbox_to_anchor": (0.5, 0), "bbox_transform": ax.transAxes + drop}
     add_legend(ax, loc="upper center", ncols=columns, columnspacing=1.4, **anchor)

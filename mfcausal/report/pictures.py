@@ -43,7 +43,8 @@ CAPTIONS = {
     ),
     "units": (
         "The effect by unit",
-        "Each dot is one unit's average effect. Single units are less certain than their average.",
+        "Each dot is one unit's average effect, and its line the range that fits the data. "
+        "Single units are less certain than their average.",
     ),
 }
 
@@ -77,7 +78,7 @@ def pictures(result: "Result") -> Iterator[Picture]:
                 caption += " Grey is a rehearsal before the start, when there should be no gap to find."
             wide = _data_uri(figure)
             figure.set_figwidth(PHONE_WIDTH)
-            legend_below(ax, columns=1 if kind == "event" else 2)
+            legend_below(ax)
             yield Picture(kind, heading, caption, wide, _data_uri(figure))
 
 
