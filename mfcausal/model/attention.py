@@ -7,6 +7,7 @@ sharing the map turns the work into a few large matrix products.
 import torch
 from torch import Tensor, nn
 
+from mfcausal.model.bystanders import take
 from mfcausal.model.view import Layout, View
 
 HEADS = 2
@@ -30,9 +31,10 @@ class Affinity(nn.Module):
                 1.5 / pair_features
             )  # one head starts local
 
-    def forward(self, tokens: Tensor, pairs: Tensor) -> Tensor:
+    def forward(self, tokens: Tensor, pairs: Tensor, keys_from: Tensor | None = None) -> Tensor:
         """(batch, i, width) and (batch, i, feature, j) -> (batch, head, i, j)."""
         query, key, slopes = self.project(tokens).unflatten(-1, (HEADS, -1)).split(self.sizes, -1)
+        key = key if keys_from is None else take(key, keys_from)
         logits = query.transpose(1, 2) @ key.permute(0, 2, 3, 1)
         return logits + (slopes @ pairs).transpose(1, 2)
 

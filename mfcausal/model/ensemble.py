@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from mfcausal.arrays import Floats, Mask
+from mfcausal.model.bystanders import bystander_count
 from mfcausal.model.network import Expert
 
 BATCH_CELLS = {"cpu": 20_000, "cuda": 1_000_000}
@@ -49,10 +50,14 @@ def predict(
 ) -> Iterator[Cells]:
     """Blend the experts on each (visible, target, cells to return); neighbours of one shape share a pass."""
     limit = BATCH_CELLS.get(experts[0].norm.weight.device.type, BATCH_CELLS["cpu"])
-    for (rows, columns), alike in groupby(problems, key=lambda problem: problem[0].shape):
+    for (rows, columns, bystanders), alike in groupby(
+        problems, lambda p: (*p[0].shape, bystander_count(p[0]))
+    ):
         while batch := list(islice(alike, max(limit // (rows * columns), 1))):
             visible, target, returned = (np.stack(arrays) for arrays in zip(*batch, strict=True))
             with torch.inference_mode():
-                outputs = [[x.cpu().numpy() for x in each(visible, target, is_panel)] for each in experts]
+                outputs = [
+                    [x.cpu().numpy() for x in each(visible, target, is_panel, bystanders)] for each in experts
+                ]
             for number, cells in enumerate(returned):
                 yield blend([Cells(*(field[number][cells] for field in output)) for output in outputs])

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from mfcausal.arrays import Floats, Mask
 from mfcausal.model import panel_view, table_view
 from mfcausal.model.attention import Block, mlp
+from mfcausal.model.bystanders import set_aside, take
 from mfcausal.model.regression import Regression
 from mfcausal.model.view import View
 
@@ -48,20 +49,23 @@ class Expert(nn.Module):
             view = table_view.table_view(matrices, target, is_panel)
         return View(*(field.to(self.norm.weight.device) for field in view))
 
-    def forward(self, matrices: Floats, target: Mask, is_panel: bool = True) -> Prediction:
+    def forward(
+        self, matrices: Floats, target: Mask, is_panel: bool = True, bystanders: int = 0
+    ) -> Prediction:
         """Predict from `matrices` (batch, unit, time), which are NaN wherever a cell is not seen."""
-        view = self.view(matrices, target, is_panel)
+        view, donors, places = set_aside(self.view(matrices, target, is_panel), bystanders)
         cells, rows = self.embed(view.cell_features), self.embed_rows(view.unit_features)
         state = Regression.start(view, self.layout)
         for block, regression in zip_longest(self.blocks, self.regressions):
             cells, rows = block(cells, rows, view)
             if regression is not None:
-                cells, rows, state = regression(cells, rows, view, state)
+                cells, rows, state = regression(cells, rows, view, donors, state)
 
-        units = matrices.shape[1]
-        out = self.head(self.norm(cells + self.from_row(rows)[:, :, None]))[:, :units]
-        sd = state.log_sd[:, :units].exp()
-        z = state.z[:, :units] + 0.5 * sd * out[..., 0]
+        out = self.head(self.norm(cells + self.from_row(rows)[:, :, None]))
+        out = torch.cat([state.z[..., None], state.log_sd[..., None], out], -1)
+        out = take(out, places[:, : matrices.shape[1]])
+        sd = out[..., 1].exp()
+        z, out = out[..., 0] + 0.5 * sd * out[..., 2], out[..., 2:]
         growth = (view.bend * z).clamp(-MOST_GROWTH, MOST_GROWTH).expm1()
         sd = view.slope.abs() * (1 + growth) * sd * out[..., 1].clamp(-6, 6).exp()
         return Prediction(

@@ -92,7 +92,8 @@ def panel_view(matrices: Floats, target: Mask) -> View:
         np.log1p(until_hidden) / 2, np.linspace(-1, 1, periods), np.arcsinh(common_change),
         np.log(rms(unit_change, steps.exists, 1) + 0.1),
         np.log1p(observed.sum(1, keepdims=True)) / 2 - 1.5,
-        np.log1p((observed & treated).sum(1, keepdims=True)) / 2, with_group(zeros), with_group(relative_slope),
+        np.log1p((observed & treated).sum(1, keepdims=True)) / 2, with_group(zeros),
+        with_group(relative_slope),
         *np.arcsinh(lead_rows).transpose(2, 0, 1, 3),
     ]  # fmt: skip
     unit_features = [

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from mfcausal.model.attention import HEADS, Affinity, mlp
+from mfcausal.model.bystanders import Donors, take
 from mfcausal.model.view import Layout, View
 
 UNSEEN_NOISE = 1e8  # a cell this noisy is as good as missing, so one inverse serves every pattern of gaps
@@ -19,8 +20,8 @@ class Process(NamedTuple):
 
     kernels: Tensor  # (batch, kernel, time, time)
     weights: Tensor  # (batch, unit, kernel)
-    paths: Tensor  # (batch, unit, time)
-    donors: Tensor  # (batch, unit, unit)
+    paths: Tensor  # (batch, donor, time)
+    donors: Tensor  # (batch, unit, donor)
     noise: Tensor  # (batch, unit, time)
 
     def precision(self) -> Tensor:
@@ -78,14 +79,18 @@ class Regression(nn.Module):
         settings = view.z.new_tensor(priors)
         return State(view.z, settings, *map(torch.zeros_like, (settings, view.kernels[:, :1], view.z)))
 
-    def forward(self, cells: Tensor, rows: Tensor, view: View, state: State) -> tuple[Tensor, Tensor, State]:
+    def forward(
+        self, cells: Tensor, rows: Tensor, view: View, lenders: Donors, state: State
+    ) -> tuple[Tensor, Tensor, State]:
         normal = self.row_norm(rows)
         choice = self.choose(torch.cat([normal, normal.mean(1, keepdim=True).expand_as(normal)], -1))
         settings = state.settings + self.heed * state.advice + 2 * choice[..., 1:]
         weights, borrowed, noise, gates = settings.split(self.sizes, -1)
         cell_noise, trust = (2 * self.cell(self.norm(cells))).unbind(-1)
-        pools = self.donor_pools(normal, view)
-        leads = self.leads(pools, (trust + 2 * view.seen).sigmoid(), view, state.z)
+        pools = self.donor_pools(normal, lenders)
+        paths = torch.cat([state.z, lenders.bystanders], 1)
+        trust = take((trust + 2 * view.seen).sigmoid(), lenders.likeness)
+        leads = self.leads(pools, trust, view, lenders.size, paths)
         prior = 0.3 * (gates[:, :, None] @ leads)[:, :, 0]
 
         kernels = view.kernels
@@ -96,7 +101,7 @@ class Regression(nn.Module):
         noise = torch.where(
             view.seen > 0, (noise + cell_noise).clamp(-10, 8).exp() + LEAST_NOISE, UNSEEN_NOISE
         )
-        process = Process(kernels, weights.double(), state.z.double(), donors.double(), noise.double())
+        process = Process(kernels, weights.double(), paths.double(), donors.double(), noise.double())
         gap = ((view.z - prior) * view.seen).double()
         with torch.no_grad():
             precision = process.precision()
@@ -133,24 +138,25 @@ class Regression(nn.Module):
             State(torch.where(view.seen > 0, view.z, smooth), settings, advice, doubt, log_sd),
         )
 
-    def donor_pools(self, rows: Tensor, view: View) -> Tensor:
-        """Each head's weights on the other units: (batch, head, unit, unit)."""
-        logits = self.donors(rows, view.unit_pairs)
+    def donor_pools(self, rows: Tensor, lenders: Donors) -> Tensor:
+        """Each head's weights on the other units: (batch, head, unit, donor)."""
+        logits = self.donors(rows, lenders.pairs, lenders.likeness)
         logits.diagonal(0, 2, 3).fill_(-1e4)
         if self.ordered:
-            logits[..., -1] = -2e4  # the treated average is no donor
+            logits[..., rows.shape[1] - 1] = -2e4  # the treated average is no donor
         return logits.softmax(-1)
 
-    def leads(self, pools: Tensor, trust: Tensor, view: View, z: Tensor) -> Tensor:
+    def leads(self, pools: Tensor, trust: Tensor, view: View, size: Tensor, paths: Tensor) -> Tensor:
         """The view's leads, the donors' means, and the treated average: (batch, unit, lead, time)."""
-        size = torch.stack([torch.ones_like(view.size), view.size], 1)
+        rows = pools.shape[2]
+        size = torch.stack([torch.ones_like(size), size], 1)  # one head averages z, the other the outcome
         weight = trust[:, None].expand(-1, HEADS, -1, -1)
-        total, mass = (pools @ torch.cat([weight * size * z[:, None], weight], -1)).chunk(2, -1)
-        leads = [view.leads, (total / (size * (mass + 1e-3))).transpose(1, 2)]
+        total, mass = (pools @ torch.cat([weight * size * paths[:, None], weight], -1)).chunk(2, -1)
+        leads = [view.leads, (total / (size[:, :, :rows] * (mass + 1e-3))).transpose(1, 2)]
         if self.ordered:
             member = view.target.amax(2, keepdim=True)
             member[:, -1] = 0
-            leads.append((member * z[:, -1:])[:, :, None])
+            leads.append((member * paths[:, rows - 1 : rows])[:, :, None])
         return torch.cat(leads, 2)
 
     def evidence(

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mfcausal.arrays import Floats, Ints, Mask
+from mfcausal.model.row_sets import row_sets
 from mfcausal.model.view import mean
 
 MOST_PERIODS = 256
@@ -17,9 +18,6 @@ PERIODS_PER_TILE = 96  # the targets' share of a long panel's window
 PERIODS_AFTER_TILE = 16
 MOST_COLUMNS = 64
 COLUMNS_PER_TILE = 16
-ROWS = (128, 640)  # bounds on a window's rows, between which it has about WINDOW_CELLS cells
-WINDOW_CELLS = 48_000
-MOST_REPEATS = 3  # a lone window is repeated with other controls, and the fills are averaged
 
 
 class Window(NamedTuple):
@@ -30,13 +28,13 @@ class Window(NamedTuple):
 
 
 def windows(visible: Floats, target: Mask, ordered: bool) -> Iterator[Window]:
-    """Every target is owned at least once."""
+    """Every target is owned once."""
     if not target.any():
         return
     tiles = period_tiles(visible, target) if ordered else column_tiles(visible, target)
     for columns, owned in tiles:
-        for group, (rows, asked) in enumerate(row_sets(visible[:, columns], owned.any(1), ordered)):
-            yield Window(rows, columns, owned[rows] & asked[:, None], group)
+        for group, rows in enumerate(row_sets(visible[:, columns], owned.any(1), ordered)):
+            yield Window(rows, columns, owned[rows], group)
 
 
 def period_tiles(visible: Floats, target: Mask) -> Iterator[tuple[Ints, Mask]]:
@@ -110,40 +108,3 @@ def column_tiles(visible: Floats, target: Mask) -> Iterator[tuple[Ints, Mask]]:
         columns = np.sort(np.argsort(-closeness, kind="stable")[:MOST_COLUMNS])
         left[core] = False
         yield columns, target[:, columns] & np.isin(columns, core)
-
-
-def row_sets(visible: Floats, asking: Mask, ordered: bool) -> Iterator[tuple[Ints, Mask]]:
-    """Rows for each window, and which of them it predicts. Each window is a like sample of the whole."""
-    seen = ~np.isnan(visible)
-    usable = seen.any(1) | asking
-    limit = int(np.clip(WINDOW_CELLS / visible.shape[1], *ROWS))
-    if usable.sum() <= limit:
-        yield np.flatnonzero(usable), asking[usable]
-        return
-    # Dealing rows out in order of level gives every window large and small units.
-    level = mean(np.nan_to_num(visible), seen, 1)[:, 0]
-    ranked = np.argsort(level, kind="stable")
-    askers, controls = ranked[asking[ranked]], ranked[(usable & ~asking)[ranked]]
-    room = limit - min(len(controls), limit // 2 if ordered else limit // 4)
-    groups = ceil(len(askers) / room)
-    room = limit - ceil(len(askers) / groups)
-    hands = max(round(len(controls) / room), 1)
-    # Controls are repeated where they are scarce, and their noise matters little beside few treated units.
-    repeats = min(hands, MOST_REPEATS, ceil(len(askers) / 32)) if groups == 1 and ordered else 1
-    for number in range(groups * repeats):
-        own = askers[number % groups :: groups]
-        lent = controls[number % hands :: hands]
-        if len(askers) <= room // 8 and hands > 1:
-            lent = np.union1d(lent[::2], nearest(visible, own, controls, room // 2))
-        rows = np.union1d(own, lent)
-        yield rows, np.isin(rows, own)
-
-
-def nearest(visible: Floats, rows: Ints, controls: Ints, count: int) -> Ints:
-    """The controls whose changes are most like those of `rows`, shared evenly among them."""
-    change = np.diff(visible, axis=1)
-    change = np.nan_to_num(change / (np.abs(np.nan_to_num(change)).mean(1, keepdims=True) + 1e-300))
-    known = ~np.isnan(np.diff(visible[rows], axis=1))
-    change = change - change[controls].mean(0)
-    likeness = (change[rows] * known) @ change[controls].T / np.sqrt(known @ change[controls].T ** 2 + 1e-9)
-    return controls[np.argsort(-likeness, axis=1, kind="stable")[:, : count // len(rows)]].ravel()

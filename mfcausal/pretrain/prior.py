@@ -54,18 +54,18 @@ def panel_shape(rng: Generator) -> tuple[int, int]:
     periods = int(
         log_uniform(rng, *spans[pick(rng, {"tiny": 0.6, "usual": 7.3, "long": 1.6, "longest": 0.5})])
     )
-    few = chance(rng, 0.1)
-    return int(log_uniform(rng, 2, 9) if few else log_uniform(rng, 8, min(600, 6000 / periods))), periods
+    few, cells = chance(rng, 0.1), 6000 if chance(rng, 0.75) else 20_000
+    return int(log_uniform(rng, 2, 9) if few else log_uniform(rng, 8, min(640, cells / periods))), periods
 
 
 def table_shape(rng: Generator) -> tuple[int, int]:
     columns = int(log_uniform(rng, 2.5, 25) if chance(rng, 0.85) else log_uniform(rng, 25, 65))
-    return int(log_uniform(rng, 16, min(800, 9000 / columns))), columns
+    return int(log_uniform(rng, 16, min(640, 9000 / columns))), columns
 
 
 def batch(rng: Generator, kind: str) -> tuple[Problem, bool]:
     """Stacked problems of one shape, and whether they are panels. The general expert sees both sorts."""
-    is_panel = kind == "panel" or chance(rng, 0.4)
+    is_panel = kind == "panel" or chance(rng, 0.45)
     rows, columns = panel_shape(rng) if is_panel else table_shape(rng)
     cost = rows * columns * (1 + columns / 150 + rows / (15 * columns))
     count = int(np.clip(round(1.4 * BATCH_CELLS / cost), 1, LARGEST_BATCH))

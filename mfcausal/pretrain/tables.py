@@ -22,6 +22,8 @@ def latent_table(rng: Generator, rows: int, columns: int) -> Floats:
         cluster = rng.choice(count, rows, p=rng.dirichlet(np.full(count, 3.0)))
         spread = np.exp(rng.normal(0, 0.35, (count, rank)))[cluster] * log_uniform(rng, 0.15, 1.5)
         causes = causes * spread + rng.standard_normal((count, rank))[cluster]
+    if chance(rng, 0.15):  # skewed parts that add up
+        causes = np.exp(causes.clip(-4, 4) * rng.uniform(0.2, 0.8))
     causes = standardise(causes.T).T * np.arange(1, rank + 1) ** -rng.uniform(0, 1.5)
     mixing = rng.standard_normal((rank, columns)) * (rng.random((rank, columns)) < rng.uniform(0.25, 1.3))
     mixing[0] += rng.normal() * chance(rng, 0.7)
@@ -33,6 +35,27 @@ def latent_table(rng: Generator, rows: int, columns: int) -> Floats:
         )
     noise = log_uniform(rng, 0.02, 1) * np.exp(rng.uniform(0, 1.3) * rng.standard_normal(columns))
     return columnwise(table + noise * rng.standard_t(log_uniform(rng, 4, 60), (rows, columns)))
+
+
+def add_derived_columns(rng: Generator, values: Floats) -> None:
+    """Overwrite some columns with functions of two others: powers, sums, products and indicators."""
+    rows, columns = values.shape
+    for column in rng.permutation(columns)[: rng.integers(1, columns // 3 + 2)]:
+        first, second = values[:, (column + rng.integers(1, columns, 2)) % columns].T
+        height = first - first.min() + log_uniform(rng, 0.1, 5)
+        match pick(rng, {"power": 1, "sum": 1, "product": 1, "indicator": 0.7, "gate": 0.5}):
+            case "power":
+                derived = height ** rng.choice([-1, 0.5, 2, 2, 3])
+            case "sum":
+                derived = first + rng.normal() * second
+            case "product":
+                derived = height * (second - second.min() + log_uniform(rng, 0.1, 5)) ** rng.choice([-1, 1])
+            case "indicator":
+                derived = 1.0 * (first > rng.normal(0, 0.6))
+            case _:
+                derived = height * (second > rng.normal(0, 0.6))
+        noise = log_uniform(rng, 0.01, 0.5) * chance(rng, 0.6) * rng.standard_normal(rows)
+        values[:, column] = columnwise(derived) + noise
 
 
 def table(rng: Generator, rows: int, columns: int) -> Floats:
@@ -50,6 +73,9 @@ def table(rng: Generator, rows: int, columns: int) -> Floats:
                 column[:] = column > rng.normal(0.2, 0.6)
             case "rounded":
                 column[:] = np.round(column * rng.uniform(0.7, 2)).clip(-2, 3)
+    values = columnwise(values)
+    if chance(rng, 0.35):
+        add_derived_columns(rng, values)
     return columnwise(values)
 
 

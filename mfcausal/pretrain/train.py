@@ -12,6 +12,7 @@ from safetensors.torch import load_file, save
 from tqdm import tqdm
 
 from mfcausal.files import atomic_path
+from mfcausal.model.bystanders import bystander_count
 from mfcausal.model.checkpoint import save_expert
 from mfcausal.model.network import Expert
 from mfcausal.pretrain.loss import loss
@@ -58,7 +59,8 @@ class Run:
         self.expert.zero_grad()
         for _ in range(BATCHES_PER_STEP):
             (truth, hidden, target), is_panel = batch(rng, recipe.kind)
-            prediction = self.expert(np.where(hidden, np.nan, truth), target, is_panel)
+            visible = np.where(hidden, np.nan, truth)
+            prediction = self.expert(visible, target, is_panel, min(map(bystander_count, visible)))
             losses = loss(
                 prediction, *(torch.from_numpy(x).to(self.device, torch.float64) for x in (truth, target))
             )

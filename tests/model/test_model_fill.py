@@ -9,7 +9,7 @@ from scipy import sparse
 from mfcausal import PanelError
 from mfcausal.methods import MatrixFormer, SDiD
 from mfcausal.methods.matrixformer import SHIPPED_WEIGHTS
-from mfcausal.model import windows
+from mfcausal.model import row_sets, windows
 from mfcausal.model.ensemble import ERROR_CORRELATION, GENERAL_PENALTY, Cells, general_share
 from mfcausal.pretrain.prior import panel_problem
 
@@ -118,18 +118,25 @@ def test_windows_are_bounded_and_own_every_target(shape, design, ordered):
     )
     target[:: 2 if design == "block" else 9] = False
     visible = np.where(target, np.nan, rng.standard_normal(shape))
-    owned = np.zeros(shape, bool)
+    owned = np.zeros(shape, int)
     for window in windows.windows(visible, target, ordered):
         grid = np.ix_(window.rows, window.columns)
-        assert len(window.columns) <= windows.MOST_PERIODS and len(window.rows) <= 1.5 * windows.ROWS[1]
+        assert len(window.columns) <= windows.MOST_PERIODS and len(window.rows) <= row_sets.MOST_ROWS
         assert not ordered or np.isfinite(visible[grid])[window.owned.any(1)].any(1).all()
-        owned[grid] |= window.owned
+        owned[grid] += window.owned
     np.testing.assert_array_equal(owned, target)
 
 
-@pytest.mark.parametrize(("units", "periods", "treated", "length"), [(1500, 20, 700, 5), (14, 700, 3, 200)])
+@pytest.mark.parametrize(("units", "periods", "treated", "length"), [(1500, 20, 700, 5), (30, 700, 3, 200)])
 def test_large_panels_are_filled_nearly_down_to_the_noise(units, periods, treated, length):
     assert rmse(*factor_panel(units, periods, 0.3, treated, length)) < 0.3 * 1.5
+
+
+def test_a_sample_of_controls_has_the_mean_path_of_them_all():
+    paths = np.random.default_rng(0).standard_normal((2000, 50))
+    sample = row_sets.balanced_sample(paths - paths.mean(0), 200)
+    assert len(set(sample)) == 200
+    assert np.std(paths[sample].mean(0) - paths.mean(0)) < 0.3 / 200**0.5
 
 
 def test_the_blend_weight_is_the_least_squares_one():
