@@ -151,7 +151,7 @@ def _power(args: Namespace, table: pd.DataFrame) -> str:
 
 
 def _select(args: Namespace, table: pd.DataFrame) -> str:
-    units = {
+    units: dict[str, Any] = {
         role: names(words, table, args.unit) for role, words in given(args, "required", "barred").items()
     }
     settings = units | given(args, "max_share", "rank_by", "top", "power") | _shared(args, table)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from mfcausal.arrays import Floats, Ints, Mask
 from mfcausal.errors import PanelError
@@ -80,12 +81,7 @@ def _observed(grid: Grid) -> Mask:
 
 
 def _periods(name: str, value: Any) -> int:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, int | float | np.number)
-        or value < 0
-        or value % 1 != 0
-    ):
+    if not (pd.api.types.is_integer(value) or pd.api.types.is_float(value)) or value < 0 or value % 1 != 0:
         raise PanelError(f"`{name}=` must be a whole number of periods, 0 or more, not {value!r}.")
     return int(value)
 

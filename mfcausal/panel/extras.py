@@ -16,6 +16,10 @@ from mfcausal.panel.values import name_cells, numbers_if_numeric, to_numbers
 
 def read_weights(grid: Grid, weights: Any, needed: Mask) -> Floats:
     """(units, periods), finite. Only `needed` cells must have a weight; the rest default to their mean."""
+    if isinstance(weights, pd.Series) and grid.rows_used is not None and len(weights) == len(grid.rows_used):
+        raise PanelError(
+            "`weights=` has a value for each row. Put it in the table and pass the column's name."
+        )
     if isinstance(weights, Mapping | pd.Series):
         cells = _weights_by_unit(grid, pd.Series(weights))
     elif pd.api.types.is_scalar(weights):

@@ -20,7 +20,7 @@ def as_list(labels: Any) -> list[Any]:
         return []
     if isinstance(labels, str | bytes) or not isinstance(labels, Iterable):
         return [labels]
-    return np.atleast_1d(labels).tolist() if getattr(labels, "ndim", 1) == 0 else list(labels)
+    return list(labels.reshape(1) if isinstance(labels, np.ndarray) and labels.ndim == 0 else labels)
 
 
 def tidy(label: Any) -> str:

@@ -11,6 +11,7 @@ from mfcausal.panel.frames import file_labels
 from mfcausal.panel.grid import Grid, cell_name
 from mfcausal.panel.labels import find, fold, matches, quoted, tidy
 from mfcausal.panel.limits import check_grid
+from mfcausal.panel.periods import are_periods, names_time
 from mfcausal.panel.timeline import build_timeline, plain_index
 from mfcausal.panel.totals import named_total
 from mfcausal.panel.values import as_text, name_cells, refuse_infinite, to_numbers
@@ -22,7 +23,7 @@ def long_grid(frame: pd.DataFrame, unit: Any, time: Any, outcome: Any, exclude: 
     table, (unit_column, time_column, outcomes) = _key_columns(frame, unit, time, outcome)
     row_unit, units = _factorize(unit_column, from_file)
     row_label, labels = _factorize(time_column, from_file)
-    check_grid(len(units), len(labels))
+    check_grid(len(units), len(labels), len(table))
     used = _labelled_rows(row_unit, row_label, unit_column, time_column, outcomes)
     if (totals := named_total(labels)).any():
         used &= ~totals[row_label]
@@ -67,8 +68,11 @@ def _key_columns(
     """The table with its index as columns, and its unit, time and outcome columns."""
     index = frame.index
     if index.nlevels == 2 and unit is None and time is None:
-        dated = [isinstance(level, pd.DatetimeIndex | pd.PeriodIndex) for level in index.levels]
-        roles = ["time", "unit"] if dated == [True, False] else ["unit", "time"]
+        first, second = (
+            (are_periods(level, dated=True), names_time(level.name), are_periods(level))
+            for level in index.levels
+        )
+        roles = ["time", "unit"] if first > second else ["unit", "time"]
         names = [role if name is None else name for name, role in zip(index.names, roles, strict=True)]
         frame = frame.rename_axis(names)
         unit, time = names[roles.index("unit")], names[roles.index("time")]
@@ -94,7 +98,10 @@ def _key_columns(
 
 def _factorize(column: pd.Series, from_file: bool) -> tuple[Ints, pd.Index]:
     """Each row's code, -1 where it is blank, and the distinct labels."""
-    codes, labels = pd.factorize(column)
+    try:
+        codes, labels = pd.factorize(column)
+    except TypeError:
+        raise PanelError(f"{column.name!r} holds lists or the like. Give each row one label.") from None
     labels = labels.rename(column.name)
     if labels.inferred_type == "string":
         filled = np.asarray(labels.str.strip() != "")

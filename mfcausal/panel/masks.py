@@ -18,10 +18,13 @@ def is_matrix(value: Any) -> bool:
     return getattr(value, "ndim", 0) == 2
 
 
+def is_vector(value: Any) -> bool:
+    return isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1
+
+
 def is_mask(value: Any) -> bool:
     """Only booleans are masks: `[0, 1]` is a list of labels."""
-    vector = isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1
-    return vector and pd.api.types.infer_dtype(value) == "boolean"
+    return is_vector(value) and pd.api.types.infer_dtype(value) == "boolean"
 
 
 def _flags(mask: Any) -> Floats:

@@ -46,7 +46,7 @@ class Panel:
         return f"{layout}.\n{self._treatment()}."
 
     def _treatment(self) -> str:
-        ever = self.treated.any(axis=1)
+        ever = np.count_nonzero(self.treated, axis=1) > 0
         if not ever.any():
             return "No unit is treated"
         who = name_some(self.units[self.listing[ever[self.listing]]])

@@ -1,13 +1,14 @@
 """Period labels of any type, as points in time."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from mfcausal.arrays import Floats
 from mfcausal.errors import PanelError
-from mfcausal.panel.labels import quoted, tidy
+from mfcausal.panel.labels import fold, quoted, tidy
 from mfcausal.panel.spellings import from_text
 from mfcausal.panel.times import Times, dates_at, from_numbers, seconds
 
@@ -22,6 +23,11 @@ def read_times(labels: pd.Index) -> Times:
         return _from_categories(labels)
     if isinstance(labels, pd.PeriodIndex):
         return Times(seconds(labels.start_time), lambda at: dates_at(at).to_period(labels.freq), True)
+    if isinstance(labels, pd.IntervalIndex):
+        starts, width = read_times(labels.left), labels[0].length
+        return replace(
+            starts, spell=lambda at: [pd.Interval(x, x + width, labels.closed) for x in starts.spell(at)]
+        )
     if labels.dtype.kind == "m":
         return Times(
             pd.TimedeltaIndex(labels).total_seconds().to_numpy(), lambda at: pd.to_timedelta(at, "s")
@@ -43,6 +49,13 @@ def are_periods(labels: pd.Index, dated: bool = False) -> bool:
         return read_times(labels).dated or not dated
     except PanelError as error:
         return not isinstance(error, NoOrderError)
+
+
+def names_time(name: object) -> bool:
+    return (
+        re.fullmatch(r"(year|yr|quarter|month|week|day|date|time|period|timestamp)s?|t|ds", fold(name))
+        is not None
+    )
 
 
 def _from_categories(labels: pd.CategoricalIndex) -> Times:

@@ -59,7 +59,7 @@ class Timeline:
 
     def _read(self, value: Any) -> Times:
         """Text that is no date by itself is read among the panel's labels, which settle day against month."""
-        if isinstance(value, bool | np.bool_):
+        if pd.api.types.is_bool(value) or not pd.api.types.is_scalar(value) or pd.isna(value):
             raise TypeError(value)
         if isinstance(value, str) and self.labels.inferred_type == "string":
             with suppress(PanelError):

@@ -10,8 +10,16 @@ from mfcausal.arrays import Floats, Mask
 from mfcausal.errors import PanelError
 from mfcausal.panel.grid import Grid, unit_range
 from mfcausal.panel.labels import as_list, find, matches, quoted, suggestion
-from mfcausal.panel.masks import is_mask, is_matrix, matrix_status, period_mask, row_flags, unit_mask
-from mfcausal.panel.values import as_text, name_cells, to_flags
+from mfcausal.panel.masks import (
+    is_mask,
+    is_matrix,
+    is_vector,
+    matrix_status,
+    period_mask,
+    row_flags,
+    unit_mask,
+)
+from mfcausal.panel.values import as_text, is_numeric, name_cells, to_flags
 from mfcausal.text import name_some, period_text
 
 _NEVER = ("inf", "+inf", "-inf", "infinity", "never")
@@ -43,6 +51,8 @@ def read_treatment(grid: Grid, treated: Any, post: Any, adoption: Any) -> Treatm
     if is_matrix(treated):
         _refuse_extra("A matrix in `treated=` already says when", post=post)
         return Treatment(matrix_status(grid, treated))
+    _refuse_numeric_mask("treated", treated, [len(grid.units), _rows(grid)])
+    _refuse_numeric_mask("post", post, [len(grid.timeline.given), _rows(grid)])
     if _is_mapping(treated, post):
         _refuse_extra("A mapping in `treated=` already says when", post=post)
         starts = np.full(len(grid.units), np.nan)
@@ -75,6 +85,21 @@ def _is_mapping(treated: Any, post: Any) -> bool:
 def _refuse_extra(reason: str, **arguments: Any) -> None:
     if extra := [f"`{name}=`" for name, value in arguments.items() if value is not None]:
         raise PanelError(f"{reason}. Leave out {name_some(extra)}.")
+
+
+def _rows(grid: Grid) -> int:
+    return 0 if grid.rows_used is None else len(grid.rows_used)
+
+
+def _refuse_numeric_mask(name: str, value: Any, lengths: list[int]) -> None:
+    """A full-length run of 0 and 1 was surely meant as a mask, but would be read as two labels."""
+    if is_vector(value) and len(value) > 2 and len(value) in lengths and not is_mask(value):
+        values = pd.Series(value)
+        if is_numeric(values.dtype) and values.isin([0, 1]).all():
+            raise PanelError(
+                f"`{name}=` holds only 0 and 1, but only booleans are masks. Convert it with "
+                "`.astype(bool)`, or pass the name of its column."
+            )
 
 
 def _refuse_repeated(grid: Grid, rows: np.ndarray) -> None:
@@ -145,7 +170,7 @@ def _treated_periods(grid: Grid, post: Any) -> Mask:
             f"`post=` {period_text(values[outside.argmax()])} is outside the panel, whose periods run from "
             f"{timeline.span}. Choose one of them after the first."
         )
-    if np.ndim(post) == 0 and not isinstance(post, set | frozenset):
+    if not pd.api.types.is_list_like(post):
         return periods >= positions[0]
     if (positions % 1).any():
         raise PanelError(
@@ -171,6 +196,10 @@ def _adoption_starts(grid: Grid, adoption: Any) -> Floats:
 
 def _positions(grid: Grid, starts: pd.Series, what: str) -> Floats:
     """Where each start lies on the timeline: NaN if it is missing, infinite if it says never."""
+    if starts.dtype == object and not all(map(pd.api.types.is_scalar, starts)):
+        raise PanelError(
+            f"{what} must be one period for each unit. For spells that end, pass a boolean matrix."
+        )
     codes, distinct = pd.factorize(starts)
     text = as_text(pd.Series(distinct.tolist(), dtype=object))
     zero = text.str.fullmatch(r"0+(?:[.,]0*)?", na=False).to_numpy(dtype=bool)

@@ -1,6 +1,5 @@
 """Wide data: a row for each unit and a column for each period, or the other way round."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -12,12 +11,11 @@ from mfcausal.panel.frames import file_labels
 from mfcausal.panel.grid import Grid, cell_name
 from mfcausal.panel.labels import find, fold, matches, quoted, tidy
 from mfcausal.panel.limits import check_grid
-from mfcausal.panel.periods import NoOrderError, are_periods
+from mfcausal.panel.periods import NoOrderError, are_periods, names_time
 from mfcausal.panel.timeline import build_timeline, plain_index
 from mfcausal.panel.totals import named_total
 from mfcausal.panel.values import TEXT, Where, as_text, is_numeric, refuse_infinite, to_numbers, try_numbers
 
-_TIME_NAME = re.compile(r"(year|yr|quarter|month|week|day|date|time|period|t|ds)s?")
 _IF_LONG = "If the data is long, name its columns with `unit=`, `time=` and `outcome=`."
 
 
@@ -111,7 +109,7 @@ def _label_column(frame: pd.DataFrame, from_file: bool) -> int | None:
     first = frame.iloc[:, 0]
     if not is_numeric(first.dtype) and try_numbers(first, "", str, ".")[1].any():
         return 0
-    timed = [at for at, name in enumerate(names) if _TIME_NAME.fullmatch(fold(name))]
+    timed = [at for at, name in enumerate(names) if names_time(name)]
     return timed[0] if timed else 0 if from_file else None
 
 
@@ -149,9 +147,9 @@ def _periods_in_rows(frame: pd.DataFrame, mentioned: list[Any]) -> bool:
         return are_periods(index) or not are_periods(columns)
     if index.dtype.kind == "O" and are_periods(index, dated=True) and not are_periods(columns, dated=True):
         return True
-    if index.name is not None and _TIME_NAME.fullmatch(fold(index.name)):
+    if names_time(index.name):
         return index.is_unique
-    return not mentioned and not are_periods(columns) and are_periods(index) and index.is_unique
+    return not are_periods(columns) and are_periods(index) and index.is_unique
 
 
 def _refuse_repeats(labels: pd.Index, keys: pd.Index, noun: str) -> None:
