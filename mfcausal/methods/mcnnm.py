@@ -48,7 +48,7 @@ class PenaltyPath:
 
     def __init__(self, values: Floats, seen: Mask) -> None:
         self.two_way = TwoWay(seen)
-        self._seen = seen.astype(float)
+        self._seen = seen
         self._additive = self.two_way.fitted(values)
         self._residual = np.where(seen, values - self._additive, 0)
         self._top = np.sqrt(np.linalg.eigvalsh(_smaller_gram(self._residual))[-1])
@@ -61,17 +61,23 @@ class PenaltyPath:
         return self._additive + self._low_rank - self.two_way.effects(self._low_rank * self._seen)
 
     def _descend(self, threshold: float, tolerance: float) -> None:
-        ahead, run = self._low_rank, 0
+        # Arrays are reused: on large panels, allocating them costs more than the arithmetic.
+        ahead, work, run = self._low_rank.copy(), np.empty_like(self._low_rank), 0
         for _ in range(MAX_ITERATIONS):
-            unexplained = self._residual - ahead * self._seen
-            unexplained -= self.two_way.effects(unexplained) * self._seen
-            updated = _shrink_singular_values(ahead + unexplained, threshold)
-            step, move = updated - ahead, updated - self._low_rank
+            np.subtract(self._residual, ahead, out=work)
+            work *= self._seen
+            work -= self.two_way.effects(work)
+            work *= self._seen
+            work += ahead
+            updated = _shrink_singular_values(work, threshold)
+            step = np.subtract(updated, ahead, out=work)
+            move = np.subtract(updated, self._low_rank, out=ahead)
             self._low_rank = updated
             if np.linalg.norm(step) <= tolerance * threshold:
                 break
             run = run + 1 if np.vdot(step, move) > 0 else 0
-            ahead = updated + run / (run + 3) * move
+            ahead *= run / (run + 3)
+            ahead += updated
 
 
 def _cross_validate(visible: Floats, seed: int) -> float:

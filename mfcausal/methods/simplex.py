@@ -43,7 +43,7 @@ def simplex_weights(gaps: Floats, ridge: float) -> Floats:
 
 def _square_root(gram: Floats) -> Floats:
     """A square matrix with these inner products, to stand in for a tall one."""
-    return np.linalg.cholesky(gram + np.diag(np.full(len(gram), LEAST_RIDGE))).T
+    return np.asarray(np.linalg.cholesky(gram + LEAST_RIDGE * np.eye(len(gram))).T, dtype=float)
 
 
 def _direct(gaps: Floats, ridge: float) -> Floats:

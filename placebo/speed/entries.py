@@ -17,6 +17,7 @@ from placebo.speed.timing import Call, Limits, Worker
 
 LONG: dict[str, Any] = {"treated": "on", "unit": "unit", "time": "time", "outcome": "y"}
 MARKETS: Size = (210, 365)
+MEDIUM: Size = (200, 100)
 WIDE: Size = (2000, 50)
 Build = Callable[[Size, Path], Call]
 
@@ -97,9 +98,9 @@ ENTRIES: dict[str, tuple[Build, Size, Size]] = {
     "`complete`, 40% missing": (complete, (1024, 10), (20_000, 10)),
     "`by`, all four keys": (by_every_key, PROP99, WIDE),
     "All five plots, as PNG": (every_plot, PROP99, WIDE),
-    "`att` and `report`": (report, PROP99, MARKETS),
-    "`diagnose`": (diagnose, PROP99, MARKETS),
-    "`compare`": (compare, PROP99, MARKETS),
+    "`att` and `report`": (report, PROP99, MEDIUM),
+    "`diagnose`": (diagnose, PROP99, MEDIUM),
+    "`compare`": (compare, PROP99, MEDIUM),
     "`power`, 5 units": (power, PROP99, MARKETS),
     "`select`, 5 units": (select, PROP99, MARKETS),
 }

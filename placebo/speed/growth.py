@@ -13,7 +13,7 @@ from placebo.speed.timing import Limits, Timing, time_alone
 
 LADDERS: dict[str, Sequence[Size]] = {
     "Units, at 50 periods": [(100, 50), (1000, 50), (10_000, 50), (100_000, 50)],
-    "Periods, at 210 units": [(210, 50), (210, 150), (210, 500), (210, 1500), (210, 5000)],
+    "Periods, at 210 units": [(210, 150), (210, 500), (210, 1500), (210, 5000)],
 }
 CALLS = {
     "MatrixFormer with interval": partial(ours, "matrixformer", 0.95),

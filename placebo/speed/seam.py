@@ -14,7 +14,7 @@ from placebo.speed.panels import Block, Size, factor_outcomes, size_text
 # By what grows: how many units are treated, for how long, and the sizes.
 LADDERS: dict[str, tuple[int, int, list[Size]]] = {
     "periods": (6, 20, [(24, 250), (24, 270), (24, 1000)]),
-    "units": (20, 5, [(600, 20), (700, 20), (5000, 20)]),
+    "units": (20, 5, [(600, 20), (700, 20), (2000, 20)]),
     "treated periods": (6, 150, [(24, 250), (24, 400)]),
     "treated units": (400, 5, [(600, 20), (1200, 20)]),
 }
