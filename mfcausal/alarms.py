@@ -1,5 +1,6 @@
 """Notes that a result carries unasked: what was left out, and what is cheap to check and alarming."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,8 +10,9 @@ from mfcausal.panel.panel import Panel
 from mfcausal.text import count, name_some, number
 from mfcausal.uncertainty import Estimates
 from mfcausal.uncertainty.design import backdate, first_targets, lead_cells
-from mfcausal.uncertainty.resampling import fill_or_nan
+from mfcausal.uncertainty.refits import fill_or_nan
 
+LOGGED = re.compile(r"^l_|(^|[\W_])(ln|log|log10)([\W_]|$)", re.IGNORECASE)
 SHORT_HISTORY = 3
 DOMINANT_SHARE = 0.5
 FALSE_START = 0.01  # the p-value at which a backdated placebo speaks up
@@ -18,6 +20,10 @@ SHORTER_HISTORY = 1.2  # allows for a backdated fit's having less to learn from
 
 
 def left_out(panel: Panel, fit: Fit) -> Iterator[str]:
+    unused = fit.prediction.fill.unused_units
+    if unused is not None:
+        units = name_some(panel.units[panel.listing[np.isin(panel.listing, unused)]])
+        yield f"{fit.method.label} needs complete rows, so it left out {units}."
     dropped = panel.treated & ~fit.panel.treated
     if dropped.any():
         units = name_some(panel.units[panel.listing[dropped.any(axis=1)[panel.listing]]])
@@ -29,6 +35,8 @@ def left_out(panel: Panel, fit: Fit) -> Iterator[str]:
 
 def percent_doubt(fit: Fit, se: float) -> tuple[str, ...]:
     """Why a percentage of the counterfactual would mislead, if it would."""
+    if LOGGED.search(fit.panel.outcome_name):
+        return (f"No percentage is given, as {fit.panel.outcome_name} is named like a logarithm.",)
     base = np.average(fit.cells.counterfactual, weights=fit.cells.weight)
     history = fit.panel.outcome[fit.panel.untreated & fit.panel.treated.any(axis=1)[:, None]]
     crosses_zero = len(history) and history.min() < 0 and base < 2 * history.std()

@@ -6,7 +6,7 @@ from mfcausal.fit import Fit
 
 MOST_REFITS = 60
 FEWEST_REFITS = 3
-COSTLY_CELLS = 50_000  # cells that a network may pass over; a classical method is some 100 times cheaper
+COSTLY_CELLS = 48_000  # cells that a network may pass over; a classical method is some 100 times cheaper
 
 
 def refits(fit: Fit) -> int:

@@ -6,7 +6,7 @@ import pandas as pd
 from mfcausal.arrays import Floats, Ints
 from mfcausal.diagnostics.budget import refits
 from mfcausal.fit import Fit
-from mfcausal.uncertainty.resampling import fill_or_nan
+from mfcausal.uncertainty.refits import fill_or_nan
 
 
 def donor_table(fit: Fit) -> pd.DataFrame:

@@ -8,9 +8,10 @@ from mfcausal.diagnostics.budget import refits
 from mfcausal.events import held_out
 from mfcausal.fit import Fit
 from mfcausal.uncertainty.design import control_rows, hide, lead_cells, usual_leads
-from mfcausal.uncertainty.resampling import fill_or_nan
+from mfcausal.uncertainty.refits import fill_or_nan
 
 MOST_CONTROLS = 200
+MODEL_PASSES = 8
 
 
 def backdated_table(fit: Fit, level: float | None) -> pd.DataFrame:
@@ -58,7 +59,11 @@ def _control_groups(fit: Fit, controls: Ints, treated: int) -> list[Ints]:
     if len(controls) < 2:
         return []
     chosen = np.random.default_rng(fit.seed).permutation(controls)[:MOST_CONTROLS]
-    size = treated if fit.prediction.fill.errors is None else max(treated, -(-len(chosen) // refits(fit)))
+    size = (
+        treated
+        if fit.prediction.fill.errors is None
+        else max(treated, -(-len(chosen) // min(refits(fit), MODEL_PASSES)))
+    )
     size = max(min(size, len(controls) // 4), 1)
     return [chosen[start : start + size] for start in range(0, len(chosen), size)][: refits(fit)]
 

@@ -50,9 +50,9 @@ def evidence(placebo: CellEffects) -> Evidence:
 
 
 def variance_factors(passes: Sequence[Evidence]) -> Floats:
-    """The posterior mode of the passing and the lasting variance's factors, by Fisher scoring."""
+    """Posterior means of the passing and the lasting variance's factors: Fisher scoring, then Laplace."""
     if not passes:
-        return np.ones(2)
+        return np.full(2, np.exp(PRIOR_SD**2 / 2))
     miss, variances, df, weight = (np.concatenate(field) for field in zip(*passes, strict=True))
     # An exact hit, such as a zero among sparse counts, says nothing about the size of the other errors.
     usable = (variances.sum(axis=1) > 0) & (miss != 0)
@@ -66,7 +66,7 @@ def variance_factors(passes: Sequence[Evidence]) -> Floats:
         score = weight * ((df + 1) * squares / (df + squares) - 1) / 2 @ shares
         information = shares.T * (weight * df / (df + 3) / 2) @ shares
         logs += np.clip(np.linalg.solve(information + prior, score - prior @ logs), -1, 1)
-    return np.exp(logs)
+    return np.exp(logs + np.linalg.inv(information + prior).diagonal() / 2)
 
 
 def calibrated(errors: Errors, factors: Floats) -> Errors:

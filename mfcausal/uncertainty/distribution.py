@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from mfcausal.arrays import Floats, Mask
+from mfcausal.arrays import Floats, Ints, Mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,3 +83,10 @@ def _running_squares(loadings: sparse.csr_array | Floats) -> Floats:
     before = total[:-1] - np.repeat(total[sources.indptr[:-1]], np.diff(sources.indptr))
     growth = sources.data * (2 * before + sources.data)
     return np.maximum(np.bincount(sources.indices, growth, sources.shape[0]).cumsum(), 0)
+
+
+def own_sources(loadings: Floats, unit: Ints) -> sparse.csr_array:
+    """Spread (cells, sources) out so that no two units share a source."""
+    width = loadings.shape[1]
+    columns = (unit[:, None] * width + np.arange(width)).ravel()
+    return sparse.csr_array((loadings.ravel(), columns, np.arange(len(unit) + 1) * width))

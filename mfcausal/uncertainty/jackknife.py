@@ -5,8 +5,8 @@ from scipy import sparse
 
 from mfcausal.arrays import Floats, Mask
 from mfcausal.methods.sdid import SDiD
-from mfcausal.uncertainty.distribution import Errors
-from mfcausal.uncertainty.resampling import MOST_LOADINGS, Resampled, own_sources
+from mfcausal.uncertainty.distribution import Errors, own_sources
+from mfcausal.uncertainty.resampling import MOST_LOADINGS, Resampled
 
 
 def jackknife(method: SDiD, visible: Floats, target: Mask, effects: Floats) -> Resampled | str:

@@ -7,8 +7,8 @@ import numpy as np
 from mfcausal.arrays import Floats, Ints, Mask
 from mfcausal.uncertainty.design import Problem, control_rows, hide, lead_cells, usual_leads
 
-MOST_PASSES, FEWEST_PASSES = 3, 2
-BUDGET_CELLS = 6000  # over all passes, on small panels
+MOST_PASSES, FEWEST_PASSES = 4, 2
+BUDGET_CELLS = 3300  # over all passes, on small panels
 LARGEST_PASS = 3600  # cells, or a twelfth of the panel if more; a larger panel lends a sample of its units
 FEWEST_UNITS, MOST_UNITS = 32, 1000
 HIDDEN_SHARE = 1 / 3  # of the controls, in one pass
@@ -36,7 +36,7 @@ def rehearsals(visible: Floats, target: Mask, seed: int) -> list[Rehearsal]:
     treated = rng.permutation(np.flatnonzero(target.any(axis=1)))
     controls = rng.permutation(control_rows(visible, target))
     leads = lead_cells(visible, target, usual_leads(target))
-    size = max(round(HIDDEN_SHARE * len(controls)), 1)
+    size = max(min(round(HIDDEN_SHARE * len(controls)), len(controls) - 2), 1)
     found = [Rehearsal(visible, leads, backdated=True)]
     for turn in range(passes):
         chosen = controls[turn * size : (turn + 1) * size]

@@ -1,17 +1,15 @@
-"""Errors for methods with no distribution of their own: placebos, a unit bootstrap, or backdating."""
+"""Errors for methods with no distribution of their own: placebos of three kinds, or a unit bootstrap."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import tee
 
 import numpy as np
-from scipy import sparse
 
 from mfcausal.arrays import Floats, Ints, Mask
-from mfcausal.errors import PanelError
 from mfcausal.methods.base import Fill, Method
-from mfcausal.uncertainty.design import Problem, control_rows, first_targets, hide
-from mfcausal.uncertainty.distribution import Errors
+from mfcausal.uncertainty.design import control_rows, first_targets
+from mfcausal.uncertainty.distribution import Errors, own_sources
+from mfcausal.uncertainty.refits import fill_or_nan, misses
 from mfcausal.uncertainty.sizes import placebo_sizes
 
 MOST_DRAWS = 200
@@ -46,7 +44,7 @@ class Resampler:
             found = self.placebos(treated, controls)
         if found is None and len(controls) >= 2:
             found = self.bootstrap(treated, controls)
-        return found or self.backdated()
+        return found or self.backdated() or self.late_adopters(treated)
 
     @property
     def draws(self) -> int:
@@ -64,12 +62,12 @@ class Resampler:
             sampling = 1 / self.draws
         unit, period = np.nonzero(self.target[treated])
         pool = self.visible[controls]
-        misses = self._misses((pool, (rows[unit], period)) for rows in chosen)
-        loadings = _close_gaps(np.array(list(misses)), unit)
+        blocks = ((pool, (rows[unit], period)) for rows in chosen)
+        loadings = _close_gaps(misses(self.method, blocks, self.seed), unit)
         sizes = placebo_sizes(self.visible, treated, controls)
         if sizes is not None:
             loadings *= (sizes[treated] / sizes[controls][chosen])[:, unit]
-        loadings = _as_sources(loadings, centred=True)
+        loadings = self._as_sources(loadings, centred=True)
         if loadings is None:
             return None
         used = loadings.shape[1]
@@ -80,7 +78,7 @@ class Resampler:
     def bootstrap(self, treated: Ints, controls: Ints) -> Resampled | None:
         """Resample units for the error that the treated share; give each a control's error as its own."""
         own = self._own_errors(treated, controls)
-        shared = _as_sources(np.array(list(self._refit_shifts(treated))), centred=True)
+        shared = self._as_sources(np.array(list(self._refit_shifts(treated))), centred=True)
         if own is None or shared is None:
             return None
         shared *= np.sqrt(len(controls) / (len(controls) - 1))
@@ -88,7 +86,8 @@ class Resampler:
             f"{len(controls)} controls are too few for placebos that match {len(treated)} treated units, "
             "so the intervals come from a unit bootstrap."
         )
-        errors = Errors.with_freedom({"unit": own, "bootstrap": shared}, len(controls) - 1)
+        parts = {"unit": own_sources(own, np.nonzero(self.target)[0]), "bootstrap": shared}
+        errors = Errors.with_freedom(parts, len(controls) - 1)
         return Resampled(errors, f"a unit bootstrap with {shared.shape[1]} draws", (note,))
 
     def backdated(self) -> Resampled | None:
@@ -101,7 +100,7 @@ class Resampler:
             return None
         shifts = shifts[np.unique(np.linspace(0, len(shifts) - 1, self.draws).round().astype(int))]
         blocks = ((self.visible[:, : start + span - s], (unit, period - s)) for s in shifts)
-        loadings = _as_sources(_close_gaps(np.array(list(self._misses(blocks))), unit), centred=False)
+        loadings = self._as_sources(_close_gaps(misses(self.method, blocks, self.seed), unit), centred=False)
         if loadings is None:
             return None
         note = (
@@ -112,11 +111,45 @@ class Resampler:
         errors = Errors.with_freedom({"placebo": loadings}, df)
         return Resampled(errors, f"{loadings.shape[1]} backdated placebos", (note,))
 
-    def _misses(self, blocks: Iterable[tuple[Floats, tuple[Ints, Ints]]]) -> Iterator[Floats]:
-        """For each matrix, the truth minus the fill at the given cells once they are hidden."""
-        blocks, ahead = tee(blocks)
-        fills = fill_or_nan(self.method, (_problem(matrix, cells) for matrix, cells in ahead), self.seed)
-        return (matrix[cells] - fill[cells] for (matrix, cells), fill in zip(blocks, fills, strict=True))
+    def late_adopters(self, treated: Ints) -> Resampled | None:
+        """Where nearly all are treated in the end, the last third to adopt stand in until they do."""
+        start = first_targets(self.target)
+        late = np.flatnonzero(start >= max(np.quantile(start, 2 / 3, method="lower"), start.min() + 1))
+        own = self._own_errors(treated, late) if len(late) >= 3 else None
+        if own is None:
+            return None
+        unit, period = np.nonzero(self.target)
+        # A period's untreated units have errors of the same kind, and every treated unit shares their mean.
+        untreated = np.maximum((~np.isnan(self.visible)).sum(axis=0), 1)
+        parts = {"unit": own_sources(own, unit), "controls": own / np.sqrt(untreated[period])[:, None]}
+        note = (
+            "There are too few controls and too little history for other placebos, "
+            f"so the intervals come from placebos on the {len(late)} units treated last or never."
+        )
+        errors = Errors.with_freedom(parts, own.shape[1] - 1)
+        return Resampled(errors, "placebos on units not yet treated", (note,))
+
+    def _as_sources(self, draws: Floats, centred: bool) -> Floats | None:
+        """Draws (draws, cells) as loadings (cells, sources), or None if most cells have fewer than two.
+
+        A cell that no placebo reached, as in a spell that opens the panel, borrows from one close in time.
+        """
+        reached = (~np.isnan(draws)).sum(axis=0) >= 2
+        if reached.mean() < 0.5:
+            return None
+        if not reached.all():
+            period = np.nonzero(self.target)[1]
+            lenders = np.flatnonzero(reached)[np.argsort(period[reached], kind="stable")]
+            nearest = np.searchsorted(period[lenders], period[~reached]).clip(max=len(lenders) - 1)
+            draws[:, ~reached] = draws[:, lenders[nearest]]
+        known = ~np.isnan(draws)
+        counts = known.sum(axis=0)
+        draws[~known] = 0
+        if centred:
+            draws -= draws.sum(axis=0) / counts
+            draws[~known] = 0
+        draws /= np.sqrt(counts)
+        return np.ascontiguousarray(draws[known.any(axis=1)].T)
 
     def _refit_shifts(self, treated: Ints) -> Iterator[Floats]:
         """How the counterfactual moves when treated and other units are each drawn with replacement."""
@@ -134,8 +167,8 @@ class Resampler:
             typical = np.nansum(shift, axis=0) / np.where(known.any(axis=0), known.sum(axis=0), np.nan)
             yield np.where(known, shift, typical)[self.target]
 
-    def _own_errors(self, treated: Ints, controls: Ints) -> sparse.csr_array | None:
-        """Independent sources for each treated unit: controls' errors when hidden from its start on."""
+    def _own_errors(self, treated: Ints, controls: Ints) -> Floats | None:
+        """For each treated cell, the controls' errors in its period when hidden from its unit's start on."""
         rng = np.random.default_rng(self.seed)
         unit, period = np.nonzero(self.target[treated])
         start = first_targets(self.target[treated])
@@ -147,73 +180,20 @@ class Resampler:
         loadings = np.empty((len(chosen), len(unit)))
         for index, first in enumerate(dates):
             after, cells = np.arange(first, end), date[unit] == index
-            paths = np.array(list(self._misses((pool, (np.full_like(after, j), after)) for j in chosen)))
+            paths = misses(self.method, ((pool, (np.full_like(after, j), after)) for j in chosen), self.seed)
             loadings[:, cells] = _close_gaps(paths, np.zeros_like(after))[:, period[cells] - first]
         if sizes is not None:
             loadings *= sizes[treated][unit] / sizes[controls][chosen, None]
-        own = _as_sources(loadings, centred=False)
-        return None if own is None else own_sources(own, unit)
+        return self._as_sources(loadings, centred=False)
 
 
-def own_sources(loadings: Floats, unit: Ints) -> sparse.csr_array:
-    """Spread (cells, sources) out so that no two units share a source."""
-    width = loadings.shape[1]
-    columns = (unit[:, None] * width + np.arange(width)).ravel()
-    return sparse.csr_array((loadings.ravel(), columns, np.arange(len(unit) + 1) * width))
-
-
-def fill_or_nan(method: Method, problems: Iterable[Problem], seed: int) -> Iterator[Floats]:
-    """Each problem's filled matrix; all NaN for a problem on which the method is not defined."""
-    pending: list[Problem] = []
-    source = iter(problems)
-
-    def recorded() -> Iterator[Problem]:
-        for problem in source:
-            pending.append(problem)
-            yield problem
-
-    while True:
-        try:
-            for fill in method.fill_many(recorded(), seed):
-                pending.pop(0)
-                yield fill.values
-            return
-        except PanelError:
-            while pending:  # a batch fails as a whole, so find the culprits one by one
-                visible, target = pending.pop(0)
-                try:
-                    yield method.fill(visible, target, seed).values
-                except PanelError:
-                    yield np.full(visible.shape, np.nan)
-
-
-def _problem(matrix: Floats, cells: tuple[Ints, Ints]) -> Problem:
-    target = np.zeros(matrix.shape, bool)
-    target[cells] = True
-    return hide(matrix, target), target
-
-
-def _close_gaps(misses: Floats, unit: Ints) -> Floats:
+def _close_gaps(draws: Floats, unit: Ints) -> Floats:
     """Where a stand-in's outcome is missing, take its error from the same unit's next or last known cell."""
     position = np.arange(len(unit))
-    for row in misses if np.isnan(misses).any() else ():
+    for row in draws if np.isnan(draws).any() else ():
         known = np.flatnonzero(~np.isnan(row))
         for step in (0, -1) if len(known) else ():
             nearest = known[np.clip(np.searchsorted(known, position) + step, 0, len(known) - 1)]
             usable = np.isnan(row) & (unit[nearest] == unit)
             row[usable] = row[nearest[usable]]
-    return misses
-
-
-def _as_sources(draws: Floats, centred: bool) -> Floats | None:
-    """Draws (draws, cells) as loadings (cells, sources); None unless every cell has two draws."""
-    known = ~np.isnan(draws)
-    counts = known.sum(axis=0)
-    if counts.min() < 2:
-        return None
-    draws[~known] = 0
-    if centred:
-        draws -= draws.sum(axis=0) / counts
-        draws[~known] = 0
-    draws /= np.sqrt(counts)
-    return np.ascontiguousarray(draws[known.any(axis=1)].T)
+    return draws

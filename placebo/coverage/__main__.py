@@ -1,7 +1,7 @@
 """Coverage and width of the intervals on the placebo designs, planted effects, and power against SDiD."""
 
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -25,9 +25,9 @@ RECORDS = records.FOLDER / "coverage"
 # For each design: the default method's draws, and how many of them the others, with 200 refits each, repeat.
 DRAWS = {
     "california": (100, 20),
-    "cps": (200, 30),
-    "kansas": (600, 200),
-    "selection": (100, 20),
+    "cps": (200, 40),
+    "kansas": (400, 200),
+    "selection": (50, 20),
     "folder": (300, 24),
     "recovery": (12, 12),
 }
@@ -44,12 +44,19 @@ def studies(folder: Path | None) -> dict[str, Study]:
     return found | {"recovery": planted}
 
 
-def measure(name: str, study: Study, old: pd.DataFrame | None, args: Namespace) -> Iterator[pd.DataFrame]:
+def measure(name: str, study: Study, old: pd.DataFrame | None, args: Namespace) -> list[pd.DataFrame]:
+    """Each method's rows. When publishing, a method that was not asked for keeps its committed ones."""
     known = {} if old is None else records.known(old)
-    for method, contestant in contestants(args.methods or study.methods).items():
-        count = args.draws or DRAWS[name][method != OURS]
-        where = {"out": args.out, "jobs": args.jobs, "scheduler": args.scheduler}
-        yield run(study.draws(count, args.seed), {method: contestant}, study.measure, known=known, **where)
+    where = {"out": args.out, "jobs": args.jobs, "scheduler": args.scheduler}
+    asked = args.methods or study.methods
+    found = []
+    for method in study.methods if args.publish else asked:
+        if method in asked:
+            draws = study.draws(args.draws or DRAWS[name][method != OURS], args.seed)
+            found.append(run(draws, contestants([method]), study.measure, known=known, **where))
+        elif old is not None:
+            found.append(old[old["method"] == method])
+    return found
 
 
 def report(results: dict[str, pd.DataFrame], out: Path, publish: bool) -> None:
@@ -86,18 +93,10 @@ def main(argv: Sequence[str] | None = None) -> None:
     committed, results = records.load(RECORDS), {}
     for name, study in studies(args.panels).items():
         print(name, flush=True)
-        old = committed.get(name)
-        results[name] = pd.concat(measure(name, study, old, args), ignore_index=True)
+        results[name] = pd.concat(measure(name, study, committed.get(name), args), ignore_index=True)
         if args.publish:
-            if old is not None:
-                results[name] = pd.concat([results[name], old[~old["method"].isin(results[name]["method"])]])
-            results[name] = results[name].sort_values("method", key=_rank, kind="stable")
             records.save(name, results[name], study.methods, RECORDS)
-    report({name: rows for name, rows in results.items() if len(rows)}, args.out, args.publish)
-
-
-def _rank(methods: pd.Series) -> pd.Series:
-    return methods.map({method: place for place, method in enumerate(PANEL_METHODS)})
+    report(results, args.out, args.publish)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from scipy import sparse, stats
 from mfcausal.uncertainty import CellEffects, Errors, Estimates
 from mfcausal.uncertainty.averages import averaging
 from mfcausal.uncertainty.bands import band_level, joint_p_value, smallest_p_values
-from mfcausal.uncertainty.resampling import own_sources
+from mfcausal.uncertainty.distribution import own_sources
 
 UNIT, PERIOD = np.divmod(np.arange(30), 6)
 

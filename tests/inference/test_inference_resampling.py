@@ -27,6 +27,7 @@ def test_sdid_placebo_error_is_the_published_one(smoking):
         (3, [15], "placebos on control units"),
         (10, [12, 14, 14, 16, 16, 17], "unit bootstrap"),
         (2, [18], "backdated placebos"),
+        (12, list(range(6, 17)), "not yet treated"),
     ],
 )
 def test_each_procedure_is_named_and_holds(simulate, units, starts, procedure):
@@ -49,6 +50,18 @@ def test_placebos_cope_with_gaps_in_the_controls(simulate):
     whole, partial = (mfcausal.att(panel, [0, 1], 14, method="did") for panel in (truth, gappy))
     assert partial.se == pytest.approx(whole.se, rel=0.35)
     assert partial.effects["se"].notna().all()
+
+
+def test_controls_left_out_for_gaps_are_named(smoking):
+    gappy = smoking.copy()
+    gappy.loc[["Ohio", "Utah"], 1975] = np.nan
+    assert "left out Ohio and Utah" in " ".join(mfcausal.att(gappy, "California", 1989, method="sc").notes)
+
+
+def test_spells_that_open_the_panel_have_an_interval(simulate):
+    target = np.zeros((24, 20), bool)
+    target[:2, :4] = target[2:20, 12:] = True
+    assert mfcausal.att(simulate(0), target, method="did").effects["se"].gt(0).all()
 
 
 def test_no_valid_procedure_gives_nan_and_the_reason(simulate):

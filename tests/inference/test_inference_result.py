@@ -158,6 +158,13 @@ def test_no_percentage_of_a_counterfactual_near_zero(simulate):
     assert "No percentage" in result.summary()
 
 
+def test_no_percentage_of_a_logarithm(smoking):
+    long = np.log(smoking).rename_axis(index="state", columns="year").stack().reset_index(name="log_sales")
+    result = mfcausal.att(long, "Utah", 1989, unit="state", time="year", outcome="log_sales", method="did")
+    assert np.isnan(result.percent)
+    assert "named like a logarithm" in result.notes[-1]
+
+
 def test_a_dominant_unit_is_named(simulate):
     truth = simulate(0)
     truth[3, 15:] += 100
