@@ -8,6 +8,7 @@ import pandas as pd
 
 import mfcausal
 from mfcausal.methods import Method
+from mfcausal.text import count
 from placebo.command import guarded, parser
 from placebo.contestants import LABELS, OURS, contestants
 from placebo.designs.catalogue import build_panels
@@ -111,9 +112,8 @@ def main() -> None:
     )
     if args.publish:
         failed = int((results["failure"] != "").sum())
-        scope = (
-            f"{results['design'].nunique()} panels, {args.draws} draws each; {failed} could not be planned."
-        )
+        scope = f"{count(results['design'].nunique(), 'panel')}, {count(args.draws, 'draw')} each"
+        scope += f"; {failed} could not be planned."
         publish_table("docs/planning.md", "promises", f"{to_markdown(table)}\n\n{scope}")
 
 

@@ -124,7 +124,7 @@ def power(
     groups = dict(list(usable.groupby("periods")))
     outlooks = {n: Outlook.of(group, analysis, is_positive(history, rows)) for n, group in groups.items()}
     table = pd.DataFrame([{"periods": n} | promise(outlooks[n], groups[n], analysis) for n in durations])
-    table.insert(3, "mde_total", table["mde"] * table["periods"] * _total_weight(history, rows))
+    table.insert(3, "mde_total", table["mde"] * table["periods"] * len(rows))
     answers = table.set_index("periods")[["mde", "mde_percent", "false_positive_rate"]]
     listed = not pd.api.types.is_scalar(periods)
     mde, percent, rate = (column if listed else float(column.iloc[0]) for _, column in answers.items())
@@ -197,13 +197,6 @@ def _treated_rows(history: Panel, treated: Any) -> Ints:
     if len(rows) == len(history.units):
         raise PanelError("Every unit would be treated, which leaves no controls. Treat fewer units.")
     return rows
-
-
-def _total_weight(history: Panel, rows: Ints) -> float:
-    """What `Result.total` multiplies a period's mean effect by."""
-    if history.weights is None:
-        return len(rows)
-    return float(pd.DataFrame(history.weights[rows].T).ffill().iloc[-1].sum())
 
 
 def _curve(outlooks: dict[int, Outlook], largest: float, analysis: Analysis) -> pd.DataFrame:

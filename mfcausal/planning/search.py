@@ -54,7 +54,7 @@ def fit_proxy(outcome: Floats, weight: Floats, duration: int, in_percent: bool) 
     frame = pd.DataFrame(outcome.T)
     level = frame.iloc[-max(duration, len(frame) // 3) :].mean().fillna(frame.mean()).fillna(0).to_numpy()
     filled = frame.interpolate(limit_direction="both").fillna(0).to_numpy().T
-    size = np.abs(filled).mean(axis=1) if filled.min() >= 0 else np.ones(len(filled))
+    size = np.abs(filled).mean(axis=1) if filled.min() >= 0 else np.full(len(filled), filled.std())
     size = np.where(size > 0, size, 1)
     surprises = _contrasts(filled / size[:, None], duration)
     surprises -= np.median(surprises, axis=0)

@@ -54,7 +54,7 @@ def legend_below(ax: Axes) -> None:
     """Under the axes, where it can hide no data."""
     names = ax.get_legend_handles_labels()[1]
     room = ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi  # inches
-    entry = 0.5 + 0.06 * sum(map(len, names)) / max(len(names), 1)
+    entry = 0.5 + 0.068 * sum(map(len, names)) / max(len(names), 1)
     rows = -(-len(names) // max(int(1.1 * room / entry), 1))
     columns = -(-len(names) // max(rows, 1)) or 1
     second_line = ax.get_xlabel() or isinstance(ax.xaxis.get_major_formatter(), ConciseDateFormatter)

@@ -19,7 +19,7 @@ MOST_PANELS = 12
 
 
 def units_figure(result: "Result") -> Figure:
-    rows = result.panel.listing[result.panel.treated.any(axis=1)[result.panel.listing]]
+    rows = result.panel.listing[result.panel.treated[result.panel.listing].any(axis=1)]
     if len(rows) > MOST_PANELS:
         figure = new_figure(ranking_size(len(rows)), managed=True)
         ranking(result, figure.subplots())

@@ -76,6 +76,8 @@ def pictures(result: "Result") -> Iterator[Picture]:
             ax.set_title("", loc="left")
             if any(name.startswith("Held out") for name in ax.get_legend_handles_labels()[1]):
                 caption += " Grey is a rehearsal before the start, when there should be no gap to find."
+            if kind == "trajectory" and wanted["event"]:
+                caption += " It is diluted while only some units are treated, as the orange strip shows."
             wide = _data_uri(figure)
             figure.set_figwidth(PHONE_WIDTH)
             legend_below(ax)

@@ -10,6 +10,11 @@ from mfcausal import PanelError
 from mfcausal.planning.search import Limits, finalists, fit_proxy
 
 QUIET = ["m03", "m07"]
+IN_PROCESS = {
+    "processes": False,
+    "dashboard_address": None,
+    "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+}
 
 
 @pytest.fixture
@@ -75,6 +80,17 @@ def test_order_and_workers_change_nothing(markets):
         found = select(markets[::-1])
     assert list(map(sorted, found["units"])) == expected["units"].tolist()
     assert found["mde"].tolist() == pytest.approx(expected["mde"].tolist())
+
+
+def test_the_outcomes_scale_changes_nothing(markets):
+    assert sets(select(1e-12 * (markets - 200), method="did")) == sets(select(markets - 200, method="did"))
+
+
+def test_a_dask_cluster_gives_the_same_table(markets):
+    distributed = pytest.importorskip("distributed")
+    with distributed.Client(**IN_PROCESS), joblib.parallel_config("dask"):
+        found = select(markets, top=2)
+    pd.testing.assert_frame_equal(found, select(markets, top=2))
 
 
 def test_the_search_finds_the_optimum_of_its_proxy(markets):
