@@ -19,7 +19,7 @@ from mfcausal.scoring import METRICS, rank, score
 from mfcausal.text import count
 from mfcausal.uncertainty import check_test
 from mfcausal.uncertainty.design import backdate, control_rows, hide, lead_cells, usual_leads
-from mfcausal.uncertainty.resampling import fill_or_nan
+from mfcausal.uncertainty.refits import fill_or_nan
 
 FEWEST_CONTROLS = 4
 DRAWN_CELLS = 600_000  # by default, placebo draws stop at about this many cells in all
