@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import FixedLocator, NullLocator, ScalarFormatter
+from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 
 from mfcausal.plots.style import BLUE, CYCLE, GREY, INK, LITERAL, ORANGE, add_legend, new_figure, style_axes
 from mfcausal.scoring import METRICS, ratios
@@ -65,7 +65,9 @@ def sample_trajectories(names: Sequence[str] = DRAWN, seed: int = 0) -> Figure:
     for ax, draw in zip(axes, draws, strict=True):
         start = draw.hidden.any(axis=0).argmax()
         rows, periods = draw.hidden[:, start], np.arange(draw.truth.shape[1])
-        ax.plot(draw.truth[rows].mean(axis=0), color=INK, linewidth=1.3, label="Truth")
+        shown = periods[max(0, 2 * start - len(periods)) :]  # as many periods before treatment as after
+        ax.plot(shown, draw.truth[rows].mean(axis=0)[shown], color=INK, linewidth=1.3, label="Truth")
+        ax.locator_params("x", integer=True)
         for name, method in methods.items():
             path = method.fill(draw.visible, draw.hidden).values[rows].mean(axis=0)
             look = {"color": COLOURS[name], "linewidth": 1.8 if name == OURS else 1.0}
@@ -95,9 +97,9 @@ def panel_ratios(results: pd.DataFrame) -> Figure:
         ax.set_yticks(places, table.index, **LITERAL)
         ax.set(xscale="log", ylim=(-0.7, len(table) - 0.3))
         ax.xaxis.set(
-            major_locator=FixedLocator([0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.4, 2, 3, 5, 10]),
+            major_locator=LogLocator(2),
             minor_locator=NullLocator(),
-            major_formatter=ScalarFormatter(),
+            major_formatter=StrMethodFormatter("{x:.3g}"),
         )
         style_axes(ax, title=TITLES[study], grid="both")
     axes[-1].set_xlabel("MatrixFormer's error over SDiD's (left of 1 is better)", fontsize=9.5)

@@ -5,15 +5,17 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from mfcausal import PanelError
 from mfcausal.methods import resolve
 from mfcausal.plots import save
-from mfcausal.scoring import METRICS, mean_ratio
+from mfcausal.scoring import METRICS, mean_ratio, rank
 from placebo import figures, records, summary
 from placebo.california import prop99
 from placebo.command import guarded
-from placebo.contestants import LABELS, OURS, REFERENCE
+from placebo.contestants import LABELS, LINEUPS, OURS, REFERENCE
 from placebo.designs import catalogue
 from placebo.publish import FIGURES, ROOT, publish_table, to_markdown
+from placebo.refresh import published_studies
 from placebo.report import failure_notes
 from placebo.runner import weights_key
 from placebo.studies import PAPER, TITLES
@@ -21,10 +23,13 @@ from placebo.targets import target_table
 
 REAL = ("held_out", "development", "folder")
 # Block RMSE / effect error, from arXiv 2610.06751.
-PAPER_SCORES = {
-    "Paper: its MatrixFormer": ("0.159 / 0.323", "0.177 / 0.305", "0.093 / 0.125"),
-    "Paper: its best other method": ("SDiD 0.212 / -", "0.215 / -", "- / HyperImpute 0.119"),
-}
+PAPER_MODEL = ("0.159 / 0.323", "0.177 / 0.305", "0.093 / 0.125")
+# Its best other method, where it gives one. For CPS it gives the score alone.
+PAPER_BASELINES = (
+    ("california", "block_rmse", "sdid-paper", "0.212"),
+    ("cps", "block_rmse", None, "0.215"),
+    ("kansas", "effect_error", "hyperimpute", "0.119"),
+)
 
 Results = Mapping[str, pd.DataFrame]
 
@@ -52,6 +57,22 @@ def score_table(ranking: pd.DataFrame, lineup: str) -> pd.DataFrame:
     return cells.unstack(sort=False).rename(index=LABELS, columns=TITLES)
 
 
+def baseline_table(results: Results) -> pd.DataFrame:
+    """The paper's baseline scores beside ours, ranked with our MatrixFormer and with none."""
+    rows = []
+    for study, metric, named, theirs in PAPER_BASELINES:
+        errors = summary.errors_of(results[study], metric)[list(LINEUPS["paper"])]
+        without, with_ours = rank(errors.drop(columns=OURS)), rank(errors)
+        method = named or without.index[0]
+        scores = [
+            summary.plus_minus(*table.loc[method, ["score", "margin"]]) for table in (without, with_ours)
+        ]
+        rows.append((TITLES[study], METRICS[metric], LABELS[method], theirs, *scores))
+    return pd.DataFrame(
+        rows, columns=["Study", "Metric", "Method", "Paper", "Here, among six", "Here, among seven"]
+    )
+
+
 def catalogue_table() -> pd.DataFrame:
     rows = [
         (
@@ -69,12 +90,13 @@ def catalogue_table() -> pd.DataFrame:
 
 def benchmark_tables(results: Results, ranking: pd.DataFrame) -> dict[str, pd.DataFrame]:
     paper = score_table(ranking, "paper")
-    theirs = pd.DataFrame.from_dict(PAPER_SCORES, orient="index", columns=paper.columns)
+    paper.loc["The paper's MatrixFormer"] = PAPER_MODEL
     rivals = [OURS, "sdid-not-yet", "sc", "did", "mcnnm"]
     tables = {
         "headline": headline(results),
         "targets": target_table(results, ranking),
-        "beside-the-paper": pd.concat([paper, theirs]).reset_index(names="Score"),
+        "beside-the-paper": paper.reset_index(names="Score"),
+        "baselines": baseline_table(results),
         "lineups": summary.lineup_table(ranking[ranking["study"] == "california"]),
         "selection": summary.bias_table(results["selection"]),
         "stress": summary.ratio_table(results["stress"]),
@@ -102,6 +124,11 @@ def draw_figures(results: Results, ranking: pd.DataFrame) -> None:
 def main(argv: Sequence[str] | None = None) -> None:
     ArgumentParser(description=__doc__).parse_args(argv)
     results = {name: rows for name, rows in records.load().items() if (rows["method"] == OURS).any()}
+    if missing := {*published_studies(None), "folder"} - {"held_out", *results}:
+        raise PanelError(
+            f"MatrixFormer has no committed results for {', '.join(sorted(missing))}. "
+            "Run python -m placebo.refresh first, with --panels for 'folder'."
+        )
     ranking = summary.rankings(pd.concat(results[study] for study in PAPER))
     tables = benchmark_tables(results, ranking)
     for name, table in tables.items():

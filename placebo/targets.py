@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
-from mfcausal.scoring import METRICS, mean_ratio, ratios
-from placebo.contestants import EXPERTS, IMPUTERS, OURS, REFERENCE
+from mfcausal.scoring import METRICS, mean_ratio, rank, ratios
+from placebo.contestants import EXPERTS, IMPUTERS, LINEUPS, OURS, REFERENCE
 from placebo.studies import PAPER, TITLES
-from placebo.summary import design_means, errors_of
+from placebo.summary import design_means, errors_of, with_best_versions
 
 SCORES = {"california": (0.03, 0.16), "cps": (0.06, 0.28), "kansas": (0.075, 0.11)}
 WORST = (1.02, 1.08)
@@ -38,6 +38,12 @@ def _paper(results: Results, ranking: pd.DataFrame) -> Iterator[Target]:
         for lineup in ("paper", "strongest"):
             scores = [ours[study, lineup, metric] for metric in METRICS]
             yield f"{TITLES[study]}: score in the {lineup} line-up", limits, scores
+    behind = sum(
+        rank(errors, LINEUPS["strongest"]).index[0] != OURS
+        for metric in METRICS
+        for _, errors in with_best_versions(errors_of(results["california"], metric)).groupby("design")
+    )
+    yield "California: rankings, of 2 designs x 2 metrics, that another method leads", [0], [behind]
     california = _ratios(results["california"])["block_rmse"]
     yield "California: block RMSE over SDiD's, simultaneous", [0.97], [california["simultaneous"]]
     yield "California: block RMSE over SDiD's, staggered", [0.68], [california["staggered"]]
