@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mfcausal.arrays import Ints
 from mfcausal.fit import Fit
 from mfcausal.panel.panel import Panel
 from mfcausal.text import count, name_some, number
@@ -22,15 +23,19 @@ SHORTER_HISTORY = 1.2  # allows for a backdated fit's having less to learn from
 def left_out(panel: Panel, fit: Fit) -> Iterator[str]:
     unused = fit.prediction.fill.unused_units
     if unused is not None:
-        units = name_some(panel.units[panel.listing[np.isin(panel.listing, unused)]])
+        units = _named(panel, unused)
         yield f"{fit.method.label} needs complete rows, so it left out {units}."
     dropped = panel.treated & ~fit.panel.treated
     if dropped.any():
-        units = name_some(panel.units[panel.listing[dropped.any(axis=1)[panel.listing]]])
+        units = _named(panel, np.nonzero(dropped)[0])
         yield (
             f"{fit.method.label} could not predict {count(int(dropped.sum()), 'treated cell')} of {units}; "
             "the estimate leaves them out."
         )
+
+
+def _named(panel: Panel, rows: Ints) -> str:
+    return name_some(panel.units[panel.listing[np.isin(panel.listing, rows)]])
 
 
 def percent_doubt(fit: Fit, se: float) -> tuple[str, ...]:
@@ -38,7 +43,7 @@ def percent_doubt(fit: Fit, se: float) -> tuple[str, ...]:
     if LOGGED.search(fit.panel.outcome_name):
         return (f"No percentage is given, as {fit.panel.outcome_name} is named like a logarithm.",)
     base = np.average(fit.cells.counterfactual, weights=fit.cells.weight)
-    history = fit.panel.outcome[fit.panel.untreated & fit.panel.treated.any(axis=1)[:, None]]
+    history = fit.panel.outcome[fit.panel.untreated & fit.panel.treated.any(axis=1, keepdims=True)]
     crosses_zero = len(history) and history.min() < 0 and base < 2 * history.std()
     if base <= 0 or base < 2 * se or crosses_zero:
         return (f"No percentage is given: the counterfactual ({number(base)}) is negative or near zero.",)

@@ -70,7 +70,7 @@ def row_squares(loadings: sparse.csr_array | Floats) -> Floats:
         return np.einsum("ij,ij->i", loadings, loadings, dtype=np.float64)
     loadings = loadings.tocsr()
     rows = np.repeat(np.arange(loadings.shape[0]), np.diff(loadings.indptr))
-    return np.bincount(rows, np.square(loadings.data, dtype=np.float64), loadings.shape[0])
+    return np.bincount(rows, np.square(loadings.data, dtype=np.float64), loadings.shape[0]).astype(float)
 
 
 def _running_squares(loadings: sparse.csr_array | Floats) -> Floats:

@@ -35,5 +35,5 @@ def jackknife(method: SDiD, visible: Floats, target: Mask, effects: Floats) -> R
         )
     factor = np.sqrt((units - 1) / units)
     parts = {"unit": own_sources(factor * deviations, unit), "controls": factor * moves.T}
-    df = max(min(len(treated) - len(members), np.count_nonzero(moves.any(axis=1)) - 1), 1)
+    df = max(min(len(treated) - len(members), int(moves.any(axis=1).sum()) - 1), 1)
     return Resampled(Errors.with_freedom(parts, df), "the jackknife")

@@ -14,13 +14,18 @@ from mfcausal.uncertainty.averages import CellEffects
 from mfcausal.uncertainty.calibration import calibrated, evidence, variance_factors
 from mfcausal.uncertainty.design import Problem
 from mfcausal.uncertainty.distribution import Errors
+from mfcausal.uncertainty.floors import floored, spare_cells
 from mfcausal.uncertainty.jackknife import jackknife
 from mfcausal.uncertainty.rehearsal import Rehearsal, rehearsals
 from mfcausal.uncertainty.resampling import Resampled, Resampler
 
 NO_INTERVAL = (
     "There is no interval: placebos need at least two controls that the method can predict, or a "
-    "pre-period at least three periods longer than the treatment. The default method needs neither."
+    "pre-period at least three periods longer than the treatment. The default method needs less."
+)
+NO_NOISE = (
+    "There is no interval: the untreated cells are too few to show how far units stray from each other. "
+    "That takes two controls, or two periods before treatment."
 )
 ALARMING_FACTOR = 4  # of a variance
 
@@ -60,8 +65,11 @@ def predict(
         return replace(bare, errors=None)
     if bare.errors is None:
         return _resampled(bare, tuned, visible, seed, outcome)
+    if spare_cells(visible) < 1:
+        return replace(bare, errors=None, notes=(NO_NOISE,))
     plan = rehearsals(visible, target, seed)
-    return _calibrated(bare, plan, tuned.stand_in().fill_many((each.problem for each in plan), seed))
+    fills = tuned.stand_in().fill_many((each.problem for each in plan), seed)
+    return _calibrated(bare, visible, plan, fills)
 
 
 def predict_many(method: Method, problems: Iterable[Problem], seed: int = 0) -> Iterator[Prediction]:
@@ -76,7 +84,9 @@ def _bare(method: Method, fill: Fill, target: Mask) -> Prediction:
     return Prediction(fill, scored, fill.errors and fill.errors.select(scored[target]))
 
 
-def _calibrated(bare: Prediction, plan: list[Rehearsal], fills: Iterable[Fill]) -> Prediction:
+def _calibrated(
+    bare: Prediction, visible: Floats, plan: list[Rehearsal], fills: Iterable[Fill]
+) -> Prediction:
     assert bare.errors is not None
     passes = [
         Prediction(fill, each.target, fill.errors).effects(each.matrix)
@@ -85,8 +95,11 @@ def _calibrated(bare: Prediction, plan: list[Rehearsal], fills: Iterable[Fill]) 
     factors = variance_factors([evidence(cells) for cells in passes])
     backdated = None
     if plan and plan[0].backdated and passes[0].errors:
-        backdated = replace(passes[0], errors=calibrated(passes[0].errors, factors))
-    procedure, notes = "the model's predicted errors", ()
+        backdated = replace(
+            passes[0], errors=floored(calibrated(passes[0].errors, factors), *plan[0].problem)
+        )
+    procedure = "the model's predicted errors"
+    notes: tuple[str, ...] = ()
     if passes:
         procedure += f", checked on {count(len(passes), 'placebo block')} of this panel"
     if factors.max() > ALARMING_FACTOR:
@@ -94,7 +107,8 @@ def _calibrated(bare: Prediction, plan: list[Rehearsal], fills: Iterable[Fill]) 
             f"The model missed this panel's placebo blocks by {factors.max() ** 0.5:.1f} times what it "
             "expected. The intervals are widened to match, but the panel is unlike those it knows.",
         )
-    return Prediction(bare.fill, bare.scored, calibrated(bare.errors, factors), procedure, notes, backdated)
+    errors = floored(calibrated(bare.errors, factors), visible, bare.scored)
+    return Prediction(bare.fill, bare.scored, errors, procedure, notes, backdated)
 
 
 def _resampled(

@@ -52,7 +52,7 @@ def _answerable(visible: Floats, block: Mask) -> Mask:
     """The block's visible cells whose unit and period both keep another visible cell."""
     seen = ~np.isnan(visible)
     left = seen & ~block
-    return block & seen & left.any(axis=0) & left.any(axis=1)[:, None]
+    return block & seen & left.any(axis=0) & left.any(axis=1, keepdims=True)
 
 
 def _sample_rows(visible: Floats, target: Mask, rng: np.random.Generator) -> Ints:

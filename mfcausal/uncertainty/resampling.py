@@ -13,8 +13,9 @@ from mfcausal.uncertainty.refits import fill_or_nan, misses
 from mfcausal.uncertainty.sizes import placebo_sizes
 
 MOST_DRAWS = 200
-FEWEST_DRAWS = 20  # for slow methods, and for blocks so large that more would not fit in memory
+FEWEST_DRAWS = 20  # for slow methods, and where more would pass either limit below
 MOST_LOADINGS = 30_000_000
+MOST_REFITTED_CELLS = 300_000_000
 MOST_STARTS = 12  # adoption dates with placebos of their own in the bootstrap; others use the one before
 
 
@@ -49,7 +50,8 @@ class Resampler:
     @property
     def draws(self) -> int:
         most = FEWEST_DRAWS if self.method.slow else MOST_DRAWS
-        return int(np.clip(MOST_LOADINGS // self.target.sum(), FEWEST_DRAWS, most))
+        affordable = min(MOST_LOADINGS // self.target.sum(), MOST_REFITTED_CELLS // self.target.size)
+        return int(np.clip(affordable, FEWEST_DRAWS, most))
 
     def placebos(self, treated: Ints, controls: Ints) -> Resampled | None:
         """Give the treated units' dates to as many controls, among the controls alone."""
@@ -67,13 +69,13 @@ class Resampler:
         sizes = placebo_sizes(self.visible, treated, controls)
         if sizes is not None:
             loadings *= (sizes[treated] / sizes[controls][chosen])[:, unit]
-        loadings = self._as_sources(loadings, centred=True)
-        if loadings is None:
+        sources = self._as_sources(loadings, centred=True)
+        if sources is None:
             return None
-        used = loadings.shape[1]
+        used = sources.shape[1]
         df = 1 / (1 / (len(controls) - 1) + sampling) if sampling else used - 1
         procedure = f"{used} placebos on control units" + (", scaled by size" if sizes is not None else "")
-        return Resampled(Errors.with_freedom({"placebo": loadings}, df), procedure)
+        return Resampled(Errors.with_freedom({"placebo": sources}, df), procedure)
 
     def bootstrap(self, treated: Ints, controls: Ints) -> Resampled | None:
         """Resample units for the error that the treated share; give each a control's error as its own."""

@@ -39,7 +39,7 @@ def coverage(method: Method, draw: Draw) -> dict[str, float]:
 
 def recovery(method: Method, draw: Draw) -> dict[str, float]:
     """Plant each shape of effect, and read it back through the public `att` and `by`."""
-    found = {}
+    found: dict[str, float] = {}
     for shape, key in SHAPES.items():
         effect = planted(shape, draw)
         result = mfcausal.att(draw.truth + effect, draw.hidden, method=method, level=LEVEL)

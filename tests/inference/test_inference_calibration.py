@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+import mfcausal
 from mfcausal.methods import Fill, MatrixFormer, Method
 from mfcausal.scoring import hide_from
 from mfcausal.uncertainty import Errors, predict
@@ -64,3 +65,16 @@ def test_default_intervals_hold(simulate):
         p_values.append(prediction.effects(truth).overall().p_value().item())
     assert np.mean(np.array(p_values) >= 0.05) >= 0.87
     assert 0.33 <= np.mean(np.array(p_values) >= 0.5) <= 0.7
+
+
+def test_one_event_in_a_unit_that_had_none_is_no_discovery():
+    counts = np.random.default_rng(0).poisson(0.05, (12, 16)).astype(float)
+    counts[0] = np.arange(16) == 14
+    assert mfcausal.att(counts, 0, 12).p_value > 0.01
+
+
+def test_no_interval_without_a_cell_that_shows_the_noise(simulate):
+    result = mfcausal.att(simulate(0, 2, 5), 0, 1)
+    assert np.isfinite(result.att) and np.isnan(result.se)
+    assert "There is no interval" in result.summary()
+    assert mfcausal.att(simulate(0, 2, 5), 0, 2).df <= 1
