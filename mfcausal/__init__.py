@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from mfcausal import datasets, methods
+    from mfcausal import datasets, methods, plots
     from mfcausal.comparison import compare
     from mfcausal.completion import complete
     from mfcausal.diagnostics import diagnose
@@ -25,6 +25,7 @@ __all__ = [
     "datasets",
     "diagnose",
     "methods",
+    "plots",
     "power",
     "select",
 ]

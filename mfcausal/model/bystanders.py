@@ -39,14 +39,13 @@ def bystander_count(matrix: Floats) -> int:
     return spare if spare > len(matrix) / 4 else 0  # a few are not worth the bookkeeping
 
 
-def set_aside(view: View, count: int) -> tuple[View, Donors, Tensor]:
+def set_aside(view: View, units: int, count: int) -> tuple[View, Donors, Tensor]:
     """The view without `count` bystanders, every donor, and where to find each original row's tokens."""
     batch, rows, _ = view.z.shape
     everyone = torch.arange(rows, device=view.z.device).expand(batch, rows)
     if not count:
         return view, Donors(view.unit_pairs, view.size, everyone, view.z[:, :0]), everyone
     # The complete rows, from least to most varied; an evenly spaced sample of them keeps its tokens.
-    units = view.origin.shape[1]
     complete = view.seen[:, :units].bool().all(2)
     available = int(complete.sum(1).min())
     variation = (view.z * view.size)[:, :units].square().mean(2)

@@ -53,7 +53,7 @@ class Expert(nn.Module):
         self, matrices: Floats, target: Mask, is_panel: bool = True, bystanders: int = 0
     ) -> Prediction:
         """Predict from `matrices` (batch, unit, time), which are NaN wherever a cell is not seen."""
-        view, donors, places = set_aside(self.view(matrices, target, is_panel), bystanders)
+        view, donors, places = set_aside(self.view(matrices, target, is_panel), matrices.shape[1], bystanders)
         cells, rows = self.embed(view.cell_features), self.embed_rows(view.unit_features)
         state = Regression.start(view, self.layout)
         for block, regression in zip_longest(self.blocks, self.regressions):

@@ -26,9 +26,15 @@ class Process(NamedTuple):
 
     def precision(self) -> Tensor:
         """(batch, unit, time, time)."""
-        outer = (self.paths[..., None] * self.paths[..., None, :]).flatten(2)
-        covariance = (self.weights @ self.kernels.flatten(2)).baddbmm_(self.donors, outer)
-        covariance = covariance.unflatten(2, self.kernels.shape[2:])
+        batch, rows, periods = self.noise.shape
+        covariance = self.weights @ self.kernels.flatten(2)
+        # The same sum either way; each order keeps the intermediate array small for its own shapes.
+        if rows < periods:
+            weighted = self.donors[:, :, None] * self.paths.mT.contiguous()[:, None]
+            covariance.view(batch, -1, periods).baddbmm_(weighted.flatten(1, 2), self.paths)
+        else:
+            covariance.baddbmm_(self.donors, (self.paths[..., None] * self.paths[..., None, :]).flatten(2))
+        covariance = covariance.view(batch, rows, periods, periods)
         covariance.diagonal(0, 2, 3).add_(self.noise)
         matrices = covariance.flatten(0, 1).mT  # column-major, as LAPACK wants them
         chunk = CACHED_VALUES // matrices[0].numel() + 1 if matrices.is_cpu else len(matrices)

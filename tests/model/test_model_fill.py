@@ -9,7 +9,7 @@ from scipy import sparse
 from mfcausal import PanelError
 from mfcausal.methods import MatrixFormer, SDiD
 from mfcausal.methods.matrixformer import SHIPPED_WEIGHTS
-from mfcausal.model import row_sets, windows
+from mfcausal.model import bystanders, row_sets, windows
 from mfcausal.model.ensemble import ERROR_CORRELATION, GENERAL_PENALTY, Cells, general_share
 from mfcausal.pretrain.prior import panel_problem
 
@@ -54,8 +54,9 @@ def test_scaling_the_outcome_scales_the_fill_and_its_errors(factor, link):
     )
 
 
-def test_the_network_gives_units_no_positions():
-    truth, target = factor_panel()
+@pytest.mark.parametrize("units", [30, 300], ids=["all with tokens", "with bystanders"])
+def test_the_network_gives_units_no_positions(units):
+    truth, target = factor_panel(units)
     order = np.random.default_rng(1).permutation(len(truth))
     np.testing.assert_allclose(
         fill(truth[order], target[order]).values, fill(truth, target).values[order], atol=1e-3
@@ -130,6 +131,15 @@ def test_windows_are_bounded_and_own_every_target(shape, design, ordered):
 @pytest.mark.parametrize(("units", "periods", "treated", "length"), [(1500, 20, 700, 5), (30, 700, 3, 200)])
 def test_large_panels_are_filled_nearly_down_to_the_noise(units, periods, treated, length):
     assert rmse(*factor_panel(units, periods, 0.3, treated, length)) < 0.3 * 1.5
+
+
+@pytest.mark.parametrize("expert", ["panel", "general"])
+def test_bystanders_cost_no_accuracy_wherever_the_treated_rows_stand(expert, monkeypatch):
+    truth, target = (array[::-1] for array in factor_panel(300, treated=20))
+    method = MatrixFormer(experts=(expert,))
+    error = rmse(truth, target, method)
+    monkeypatch.setattr(bystanders, "FEWEST_SAMPLED", 300)
+    assert error < 1.05 * rmse(truth, target, method)
 
 
 def test_a_sample_of_controls_has_the_mean_path_of_them_all():
