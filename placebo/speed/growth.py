@@ -46,19 +46,18 @@ def plot(timings: Timings, path: Path) -> None:
     from mfcausal.plots.style import CYCLE, GREY, add_legend, new_figure, style_axes
 
     figure = new_figure((7.6, 5.4))
-    grid = figure.subplots(2, 2, sharex="col", sharey="row")
+    grid = figure.subplots(2, 2, sharex="col", sharey="row", subplot_kw={"xscale": "log", "yscale": "log"})
     for side, (title, sizes) in enumerate(LADDERS.items()):
         counts = np.array([size[side] for size in sizes])
         for ax, field in zip(grid[:, side], ("seconds", "megabytes"), strict=True):
             for colour, (name, by_size) in zip(CYCLE, timings.items(), strict=False):
                 values = [getattr(by_size[size], field) for size in sizes]
-                ax.loglog(counts, values, "o-", color=colour, markersize=4, label=name)
+                ax.plot(counts, values, "o-", color=colour, markersize=4, label=name)
             ax.yaxis.set_major_formatter("{x:,g}")
-            ax.yaxis.set_minor_formatter("")
             ax.set_xticks(counts, [f"{count:,}" for count in counts])
-            ax.xaxis.set_minor_formatter("")
+            ax.minorticks_off()
         first = next(iter(timings.values()))[sizes[0]].seconds
-        grid[0, side].loglog(counts, first * counts / counts[0], ":", color=GREY, label="Linear growth")
+        grid[0, side].plot(counts, first * counts / counts[0], ":", color=GREY, label="Linear growth")
         grid[1, side].set_yticks([125, 250, 500, 1000, 2000, 4000])
         style_axes(grid[0, side], y="" if side else "Seconds")
         style_axes(grid[1, side], x=title, y="" if side else "Peak memory, MB")
