@@ -12,6 +12,13 @@ def first_targets(target: Mask) -> Ints:
     return np.where(target.any(axis=1), target.argmax(axis=1), target.shape[1])
 
 
+def forecast_starts(visible: Floats, target: Mask) -> Ints:
+    """Like `first_targets`, but earlier by any gap before them, such as `anticipation` leaves."""
+    first, periods = first_targets(target), np.arange(target.shape[1])
+    last_seen = np.where(~np.isnan(visible) & (periods < first[:, None]), periods, -1).max(axis=1)
+    return np.where(last_seen < 0, first, last_seen + 1)
+
+
 def control_rows(visible: Floats, target: Mask) -> Ints:
     """The units with no target that are seen both before and during the treatment."""
     seen = ~np.isnan(visible)

@@ -7,7 +7,7 @@ import numpy as np
 
 from mfcausal.arrays import Floats, Ints, Mask
 from mfcausal.methods.base import Fill, Method
-from mfcausal.uncertainty.design import control_rows, first_targets
+from mfcausal.uncertainty.design import control_rows, first_targets, forecast_starts
 from mfcausal.uncertainty.distribution import Errors, own_sources
 from mfcausal.uncertainty.refits import fill_or_nan, misses
 from mfcausal.uncertainty.sizes import placebo_sizes
@@ -54,7 +54,7 @@ class Resampler:
         return int(np.clip(affordable, FEWEST_DRAWS, most))
 
     def placebos(self, treated: Ints, controls: Ints) -> Resampled | None:
-        """Give the treated units' dates to as many controls, among the controls alone."""
+        """Give the treated units' dates and gaps to as many controls, among the controls alone."""
         rng = np.random.default_rng(self.seed)
         if len(treated) == 1:
             chosen = np.sort(rng.permutation(len(controls))[: self.draws])[:, None]
@@ -64,7 +64,8 @@ class Resampler:
             sampling = 1 / self.draws
         unit, period = np.nonzero(self.target[treated])
         pool = self.visible[controls]
-        blocks = ((pool, (rows[unit], period)) for rows in chosen)
+        gap_unit, gap = np.nonzero(np.isnan(self.visible[treated]) & ~self.target[treated])
+        blocks = ((_without(pool, rows[gap_unit], gap), (rows[unit], period)) for rows in chosen)
         loadings = _close_gaps(misses(self.method, blocks, self.seed), unit)
         sizes = placebo_sizes(self.visible, treated, controls)
         if sizes is not None:
@@ -95,13 +96,22 @@ class Resampler:
     def backdated(self) -> Resampled | None:
         """Move the whole design earlier, to where nothing had happened yet."""
         unit, period = np.nonzero(self.target)
-        start, span = period.min(), np.ptp(period) + 1
+        rows, periods = np.unique(unit), np.arange(self.target.shape[1])
+        starts = forecast_starts(self.visible[rows], self.target[rows])[:, None]
+        gap_unit, gap = np.nonzero(
+            (periods >= starts) & (periods < first_targets(self.target[rows])[:, None])
+        )
+        start = starts.min()
+        span = period.max() + 1 - start
         history = max(2, min(span, (start - span) // 2))
         shifts = np.arange(span, start - history + 1)
         if len(shifts) < 2:
             return None
         shifts = shifts[np.unique(np.linspace(0, len(shifts) - 1, self.draws).round().astype(int))]
-        blocks = ((self.visible[:, : start + span - s], (unit, period - s)) for s in shifts)
+        blocks = (
+            (_without(self.visible[:, : start + span - s], rows[gap_unit], gap - s), (unit, period - s))
+            for s in shifts
+        )
         loadings = self._as_sources(_close_gaps(misses(self.method, blocks, self.seed), unit), centred=False)
         if loadings is None:
             return None
@@ -170,10 +180,11 @@ class Resampler:
             yield np.where(known, shift, typical)[self.target]
 
     def _own_errors(self, treated: Ints, controls: Ints) -> Floats | None:
-        """For each treated cell, the controls' errors in its period when hidden from its unit's start on."""
+        """For each treated cell, the controls' errors in its period when hidden as its unit is."""
         rng = np.random.default_rng(self.seed)
         unit, period = np.nonzero(self.target[treated])
-        start = first_targets(self.target[treated])
+        start = forecast_starts(self.visible[treated], self.target[treated])
+        history = np.maximum(start - np.isnan(self.visible[treated]).argmin(axis=1), 1)
         dates = np.unique(np.quantile(start, np.linspace(0, 1, MOST_STARTS, endpoint=False), method="lower"))
         date = np.searchsorted(dates, start, side="right") - 1
         chosen = rng.permutation(len(controls))[: FEWEST_DRAWS // (4 if self.method.slow else 1)]
@@ -182,11 +193,21 @@ class Resampler:
         loadings = np.empty((len(chosen), len(unit)))
         for index, first in enumerate(dates):
             after, cells = np.arange(first, end), date[unit] == index
-            paths = misses(self.method, ((pool, (np.full_like(after, j), after)) for j in chosen), self.seed)
+            unseen = np.arange(first - int(np.median(history[date == index])))  # before a late entry
+            blocks = ((_without(pool, j, unseen), (np.full_like(after, j), after)) for j in chosen)
+            paths = misses(self.method, blocks, self.seed)
             loadings[:, cells] = _close_gaps(paths, np.zeros_like(after))[:, period[cells] - first]
         if sizes is not None:
             loadings *= sizes[treated][unit] / sizes[controls][chosen, None]
         return self._as_sources(loadings, centred=False)
+
+
+def _without(matrix: Floats, rows: Ints, periods: Ints) -> Floats:
+    """A stand-in must lack what the treated unit lacks, or it would be easier to predict."""
+    if len(periods):
+        matrix = matrix.copy()
+        matrix[rows, periods] = np.nan
+    return matrix
 
 
 def _close_gaps(draws: Floats, unit: Ints) -> Floats:
