@@ -47,6 +47,8 @@ def percent_doubt(fit: Fit, se: float) -> tuple[str, ...]:
     crosses_zero = len(history) and history.min() < 0 and base < 2 * history.std()
     if base <= 0 or base < 2 * se or crosses_zero:
         return (f"No percentage is given: the counterfactual ({number(base)}) is negative or near zero.",)
+    if np.average(fit.cells.observed, weights=fit.cells.weight) < 0:
+        return ("No percentage is given: the outcome is negative and its counterfactual is positive.",)
     return ()
 
 
@@ -72,9 +74,13 @@ def _backdated_effect(fit: Fit, overall: Estimates) -> Estimates | None:
     if not leads.any():
         return None
     filled = next(fill_or_nan(fit.method, [backdate(visible, target, leads)], fit.seed))
-    misses = (visible - filled)[leads]
+    leads &= ~np.isnan(filled)
+    weight = np.ones(leads.sum()) if fit.panel.weights is None else fit.panel.weights[leads]
+    if not weight.any():
+        return None
+    miss = np.average((visible - filled)[leads], weights=weight, keepdims=True)
     fewer_cells = np.sqrt(max(target.sum() / leads.sum(), 1))
-    return Estimates(misses.mean(keepdims=True), SHORTER_HISTORY * fewer_cells * overall.se, overall.df)
+    return Estimates(miss, SHORTER_HISTORY * fewer_cells * overall.se, overall.df)
 
 
 def _short_history(panel: Panel) -> Iterator[str]:

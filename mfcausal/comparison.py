@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mfcausal.arrays import Floats, Mask
+from mfcausal.checks import whole_number
 from mfcausal.covariates import adjust
 from mfcausal.errors import PanelError
 from mfcausal.estimate import estimate
@@ -14,7 +15,6 @@ from mfcausal.methods import METHODS, Method, resolve
 from mfcausal.panel import Panel, read_panel
 from mfcausal.panel.labels import as_list
 from mfcausal.parallel import run_all
-from mfcausal.planning.checks import whole_number
 from mfcausal.scoring import METRICS, rank, score
 from mfcausal.text import count
 from mfcausal.uncertainty import check_test
@@ -56,6 +56,11 @@ def compare(
         reading: `unit`, `time`, `outcome` and `att`'s other arguments about the data.
     """
     check_test(level, alternative)
+    if reading.keys() & {"method", "device"}:
+        raise PanelError(
+            "`compare` takes a list, such as methods=['sdid', MatrixFormer(device='cuda')], in place of "
+            "`method=` and `device=`."
+        )
     chosen, seed = _choose(methods, slow), whole_number("seed", seed, least=0)
     data = read_panel(panel, treated, post, **reading)
     usual = int(np.clip(DRAWN_CELLS // data.outcome.size, 5, 30))

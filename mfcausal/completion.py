@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import narwhals as nw
@@ -9,9 +10,11 @@ import numpy as np
 import pandas as pd
 
 from mfcausal.arrays import Floats, Mask
+from mfcausal.checks import whole_number
 from mfcausal.errors import PanelError
 from mfcausal.methods import Fill, MatrixFormer, Method, MethodLike, resolve
 from mfcausal.panel.frames import is_array, to_frame
+from mfcausal.panel.labels import as_list
 from mfcausal.panel.limits import check_grid
 from mfcausal.panel.order import data_order
 from mfcausal.panel.values import numbers_if_numeric
@@ -35,7 +38,9 @@ def complete(
     chosen = resolve(method)
     if isinstance(chosen, MatrixFormer):
         chosen = replace(chosen, ordered=ordered, device=device or chosen.device)
-    if not all(0 < level < 1 for level in quantiles or ()):
+    seed = whole_number("seed", seed, least=0)
+    quantiles = None if quantiles is None else as_list(quantiles)
+    if not all(isinstance(level, Real) and 0 < float(level) < 1 for level in quantiles or ()):
         raise PanelError(f"quantiles={quantiles!r} must all lie between 0 and 1, such as [0.05, 0.95].")
     frame = to_frame(matrix)
     check_grid(*frame.shape)

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import fields, replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from mfcausal.alarms import alarms, left_out, percent_doubt
 from mfcausal.arrays import Floats
+from mfcausal.checks import whole_number
 from mfcausal.covariates import adjust
 from mfcausal.errors import PanelError
 from mfcausal.fit import Fit
@@ -90,8 +90,7 @@ def estimate(
     panel: Panel, method: Method, level: float | None = 0.95, alternative: str = "two-sided", seed: int = 0
 ) -> Result:
     """`att` for a panel that has been read and a method object."""
-    if not isinstance(seed, Integral) or seed < 0:
-        raise PanelError(f"seed must be a whole number, 0 or more, not {seed!r}.")
+    seed = whole_number("seed", seed, least=0)
     adjustment = adjust(panel)
     fit = Fit.of(panel, method, adjustment.offset, seed, intervals=level is not None)
     overall = fit.cells.overall()

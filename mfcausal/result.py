@@ -88,7 +88,7 @@ class Result:
         """The total effect for each unit of `amount` spent: the incremental return."""
         if not (isinstance(amount, Real) and 0 < amount < np.inf):
             raise PanelError(f"The amount spent must be a positive number, not {amount!r}.")
-        overall = self.fit.cells.overall().scaled(self.fit.cells.weight.sum() / float(amount))
+        overall = self.fit.cells.overall().scaled(len(self.fit.cells.weight) / float(amount))
         return overall.single(self.level, self.alternative)
 
     def by(self, key: str, cumulative: bool = False) -> pd.DataFrame:

@@ -42,6 +42,12 @@ def p_text(p_value: float) -> str:
     return "< 0.0001" if p_value < 1e-4 else f"{p_value:.3g}"
 
 
+def p_clause(p_value: float) -> str:
+    """`p = 0.03`, or `p < 0.0001`."""
+    text = p_text(p_value)
+    return f"p {text}" if text.startswith("<") else f"p = {text}"
+
+
 def _rows(result: "Result") -> dict[str, str]:
     rows = {"Average effect (ATT)": number(result.att)}
     tested = result.level is not None and not math.isnan(result.se)
@@ -52,8 +58,8 @@ def _rows(result: "Result") -> dict[str, str]:
         rows["p-value"] = p_text(result.p_value) + side
     if not math.isnan(result.percent):
         lower, upper = result.percent_ci
-        span = f" ({_percent(lower)} to {_percent(upper)})" if tested else ""
-        rows["Of the counterfactual"] = _percent(result.percent) + span
+        span = f" ({percent_text(lower)} to {percent_text(upper)})" if tested else ""
+        rows["Of the counterfactual"] = percent_text(result.percent) + span
     if tested and result.panel.treated.any(axis=1).sum() >= POPULATION_UNITS:
         rows["For a wider population"] = _span(result.population.ci)
     rows["Block RMSE"] = number(result.block_rmse)
@@ -64,5 +70,5 @@ def _span(interval: tuple[float, float]) -> str:
     return " to ".join(number(end) if math.isfinite(end) else f"{end}" for end in interval)
 
 
-def _percent(value: float) -> str:
+def percent_text(value: float) -> str:
     return f"{value:+.{1 if abs(value) >= 1 else 2}f}%" if math.isfinite(value) else "no limit"

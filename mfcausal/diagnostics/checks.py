@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mfcausal.result import Result
-from mfcausal.summary import p_text
+from mfcausal.summary import p_clause
 from mfcausal.text import count, name_some, number
 from mfcausal.uncertainty.sizes import ALIKE, noise_sizes
 
@@ -60,8 +60,8 @@ def _backdated(table: pd.DataFrame) -> tuple[bool | None, str]:
         return None, f"{found}; there is no interval to judge it by."
     p_value = table["p_value"][earlier]
     if p_value * len(table) < ALARM:
-        return False, f"{found} (p {_equals(p_value)}), where there should be none."
-    return True, f"{found} (p {_equals(p_value)}), the clearest of {len(table)} tried: no more than chance."
+        return False, f"{found} ({p_clause(p_value)}), where there should be none."
+    return True, f"{found} ({p_clause(p_value)}), the clearest of {len(table)} tried: no more than chance."
 
 
 def _pretrend(result: Result) -> tuple[bool | None, str]:
@@ -72,9 +72,9 @@ def _pretrend(result: Result) -> tuple[bool | None, str]:
     if p_value < ALARM:
         return (
             False,
-            f"The treated units stray from their prediction in the {periods} (p {_equals(p_value)}).",
+            f"The treated units stray from their prediction in the {periods} ({p_clause(p_value)}).",
         )
-    return True, f"The treated units follow their prediction in the {periods} (p {_equals(p_value)})."
+    return True, f"The treated units follow their prediction in the {periods} ({p_clause(p_value)})."
 
 
 def _fit(result: Result, placebos: pd.DataFrame) -> tuple[bool | None, str]:
@@ -126,8 +126,3 @@ def _reliance(result: Result, donors: pd.DataFrame) -> tuple[bool | None, str]:
     if abs(top["shift"].item()) > 2 * result.se + 1e-9 * abs(result.att):
         return False, f"{text}, more than two standard errors."
     return True, f"{text}, within two standard errors."
-
-
-def _equals(p_value: float) -> str:
-    text = p_text(p_value)
-    return text if text.startswith("<") else f"= {text}"

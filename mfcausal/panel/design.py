@@ -48,6 +48,7 @@ def build_design(grid: Grid, treatment: Treatment, anticipation: Any, washout: A
     ]:
         if cells.any():
             notes.append(sentence.format(count(cells.sum(), "cell")))
+    notes += _unseen_starts(grid, status, treated, spell_start)
     if treatment.late_starts is not None:
         late = name_some(grid.units[~np.isnan(treatment.late_starts)])
         notes.append(f"Treated only after the last period, so used as controls: {late}.")
@@ -71,6 +72,17 @@ def _lost_treatment(grid: Grid, candidates: Mask, usable: Mask, treated: Mask, u
             f"({count(lonely.sum(), 'treated cell')}): {name_some(periods)}."
         )
     return notes
+
+
+def _unseen_starts(grid: Grid, status: Floats, treated: Mask, spell_start: Ints) -> list[str]:
+    unit, start = np.nonzero(treated)[0], spell_start[treated]
+    units = np.unique(unit[(start == 0) | np.isnan(status[unit, start - 1])])
+    if not len(units):
+        return []
+    return [
+        f"The start of treatment is not seen in {count(len(units), 'unit')}, so event times and cohorts "
+        f"count from the first period known to be treated: {name_some(grid.units[units])}."
+    ]
 
 
 def _observed(grid: Grid) -> Mask:

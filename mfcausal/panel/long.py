@@ -79,7 +79,7 @@ def _key_columns(
         if outcome is None and frame.shape[1] == 1:
             outcome = frame.columns[0]
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    table = frame.reset_index(levels) if levels else frame
+    table = frame.reset_index(levels).set_axis(frame.index) if levels else frame  # masks align by it
     given = {"unit": unit, "time": time, "outcome": outcome}
     if lacking := [f"`{role}=`" for role, name in given.items() if name is None]:
         raise PanelError(

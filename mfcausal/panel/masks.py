@@ -32,7 +32,13 @@ def _flags(mask: Any) -> Floats:
 
 
 def _has_labels(mask: Any) -> bool:
-    return isinstance(mask, pd.Series) and not isinstance(mask.index, pd.RangeIndex)
+    """Any index but the default one: years and identifiers are often held as a range too."""
+    if not isinstance(mask, pd.Series):
+        return False
+    index = mask.index
+    return not (
+        isinstance(index, pd.RangeIndex) and index.name is None and (index.start, index.step) == (0, 1)
+    )
 
 
 def row_flags(grid: Grid, mask: Any) -> Floats | None:
@@ -40,13 +46,11 @@ def row_flags(grid: Grid, mask: Any) -> Floats | None:
     if grid.rows_used is None or len(mask) != len(grid.rows_used):
         return None
     rows = grid.table.index
-    if (
-        isinstance(mask, pd.Series)
-        and mask.index.is_unique
-        and rows.is_unique
-        and rows.isin(mask.index).all()
-    ):
-        return _flags(mask.reindex(rows))
+    if isinstance(mask, pd.Series) and mask.index.nlevels == rows.nlevels:
+        if rows.nlevels > 1 and None not in rows.names and set(mask.index.names) == set(rows.names):
+            mask = mask.reorder_levels(rows.names)
+        if mask.index.is_unique and rows.is_unique and rows.isin(mask.index).all():
+            return _flags(mask.reindex(rows))
     return _flags(mask)[grid.rows_used]
 
 

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mfcausal.arrays import Ints
+from mfcausal.arrays import Ints, Mask
 from mfcausal.errors import PanelError
 from mfcausal.panel.design import Design, build_design, untreated_design
 from mfcausal.panel.extras import read_covariates, read_weights
 from mfcausal.panel.frames import from_other_library, to_frame
 from mfcausal.panel.grid import Grid
-from mfcausal.panel.labels import as_list, find
+from mfcausal.panel.labels import as_list, find, quoted
 from mfcausal.panel.long import long_grid
 from mfcausal.panel.order import data_order
 from mfcausal.panel.panel import Panel
@@ -54,7 +54,7 @@ def read_panel(
     others = [adoption, weights, *as_list(covariates), treated if unit is not None else None]
     grid = _grid(frame, unit, time, outcome, exclude, mentioned_units(treated, post), others)
     design = build_design(grid, read_treatment(grid, treated, post, adoption), anticipation, washout)
-    read = _assemble(grid, design, weights, covariates, _names([outcome, treated, adoption]))
+    read = _assemble(grid, design, design.treated, weights, covariates, _names([outcome, treated, adoption]))
     given = {"panel": frame.attrs.get("file"), **given}
     return replace(read, settings=tuple((name, _brief(x)) for name, x in given.items() if x is not None))
 
@@ -69,15 +69,29 @@ def read_history(
     weights: Any = None,
     exclude: Any = None,
     mentioned: Any = None,
+    to_treat: Any = None,
 ) -> Panel:
-    """A panel with no treatment, for planning. `mentioned` units tell which way round a wide table is."""
+    """A panel with no treatment, for planning.
+
+    `mentioned` units tell which way round a wide table is. So do those `to_treat`, which alone need weights.
+    """
     if isinstance(panel, Panel):
         _refuse_settings(unit=unit, time=time, outcome=outcome, covariates=covariates, weights=weights)
         _refuse_settings(exclude=as_list(exclude) or None)
         return panel
     others = [weights, *as_list(covariates)]
-    grid = _grid(to_frame(panel), unit, time, outcome, exclude, as_list(_plain(mentioned)), others)
-    return _assemble(grid, untreated_design(grid), weights, covariates, _names([outcome]))
+    chosen = as_list(_plain(to_treat))
+    grid = _grid(
+        to_frame(panel), unit, time, outcome, exclude, [*chosen, *as_list(_plain(mentioned))], others
+    )
+    design, rows = untreated_design(grid), find(grid.units, chosen, "unit")
+    if len(lacking := rows[~design.untreated[rows].any(axis=1)]):
+        raise PanelError(
+            f"{quoted(grid.units[lacking])} cannot be treated: excluded, or with no outcome. Choose other "
+            "units, or change `exclude=`."
+        )
+    averaged = design.untreated & (np.isin(np.arange(len(grid.units)), rows) | (not chosen))[:, None]
+    return _assemble(grid, design, averaged, weights, covariates, _names([outcome]))
 
 
 def find_units(panel: Panel, labels: Any) -> Ints:
@@ -122,17 +136,18 @@ def _grid(
     return without_totals(wide_grid(frame, unit, time, excluded, mentioned, _names(others)), mentioned)
 
 
-def _assemble(grid: Grid, design: Design, weights: Any, covariates: Any, reserved: list[Any]) -> Panel:
+def _assemble(
+    grid: Grid, design: Design, averaged: Mask, weights: Any, covariates: Any, reserved: list[Any]
+) -> Panel:
     """Keep the units and the stretch of periods that have untreated cells, in the data's own order."""
     treated, notes = design.treated, [*grid.notes, *grid.timeline.notes, *design.notes]
     cell_weights = None
     if weights is not None:
-        needed = treated if treated.any() else design.untreated
-        cell_weights = read_weights(grid, _plain(weights), needed)
+        cell_weights = read_weights(grid, _plain(weights), averaged)
         if (weightless := treated & (cell_weights == 0)).any():
             notes.append(f"Left out {count(weightless.sum(), 'treated cell')} with a weight of 0.")
             treated = treated & ~weightless
-        if np.ptp(cell_weights[needed & ~weightless]) == 0:
+        if np.ptp(cell_weights[averaged & ~weightless]) == 0:
             cell_weights = None
     cube, names = read_covariates(grid, covariates, reserved) if as_list(covariates) else (None, ())
 

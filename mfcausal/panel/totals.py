@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from mfcausal.arrays import Mask
+from mfcausal.arrays import Floats, Mask
 from mfcausal.panel.grid import Grid
 from mfcausal.panel.labels import matches
 
 _TOTAL = re.compile(r"\s*(grand )?(totals?|sum|all|overall|average|mean)\W*", re.IGNORECASE)
+TOLERANCE = 0.01
 
 
 def named_total(labels: pd.Index) -> Mask:
@@ -24,17 +25,30 @@ def named_total(labels: pd.Index) -> Mask:
 def without_totals(grid: Grid, mentioned: list[object]) -> Grid:
     """Exclude a unit that is named like a total and also adds up like one: a firm may be called Total."""
     named = named_total(grid.units)
-    if not named.any() or any(matches(grid.units[named], mentioned)):
+    if named.any():
+        named[[hit for hits in matches(grid.units, mentioned) for hit in hits]] = False
+        named &= ~np.isnan(grid.outcome).all(axis=1)
+    if not named.any():
         return grid
-    others = grid.outcome[~named]
+    others, totals, notes = grid.outcome[~named], np.zeros_like(named), []
+    for row in np.flatnonzero(named):
+        label, seen = grid.units[row], ~np.isnan(grid.outcome[row])
+        totals[row] = _adds_up(label, grid.outcome[row, seen], others[:, seen], bool(grid.excluded.any()))
+        notes.append(
+            f"{label!r} only sums up the other units, so it is no control."
+            if totals[row]
+            else f"{label!r} is not the sum or mean of the other units, so it was kept as a unit. If it "
+            "contains the treated units, exclude it."
+        )
+    outcome = np.where(totals[:, None], np.nan, grid.outcome)
+    return replace(grid, outcome=outcome, excluded=grid.excluded | totals, notes=(*grid.notes, *notes))
+
+
+def _adds_up(label: str, values: Floats, others: Floats, partial: bool) -> bool:
+    """With `partial`, excluded units' values were never read, so a total can only be bounded."""
     sums = np.nansum(others, axis=0)
     means = sums / np.maximum(np.isfinite(others).sum(axis=0), 1)
-    for row in np.flatnonzero(named):
-        seen = ~np.isnan(grid.outcome[row])
-        named[row] = seen.any() and any(
-            np.allclose(grid.outcome[row, seen], summary[seen], rtol=0.01, atol=0)
-            for summary in (sums, means)
-        )
-    outcome = np.where(named[:, None], np.nan, grid.outcome)
-    notes = [f"{label!r} only sums up the other units, so it is no control." for label in grid.units[named]]
-    return replace(grid, outcome=outcome, excluded=grid.excluded | named, notes=(*grid.notes, *notes))
+    if any(np.allclose(values, summary, rtol=TOLERANCE, atol=0) for summary in (sums, means)):
+        return True
+    is_mean = re.search("average|mean", label, re.IGNORECASE) is not None
+    return partial and (is_mean or bool((sums > 0).all() and (values >= (1 - TOLERANCE) * sums).all()))

@@ -9,11 +9,11 @@ import pandas as pd
 from scipy import special
 
 from mfcausal.arrays import Ints
+from mfcausal.checks import whole_number
 from mfcausal.errors import PanelError
 from mfcausal.methods import MethodLike, resolve
 from mfcausal.panel import Panel, find_units, read_history
 from mfcausal.panel.labels import as_list
-from mfcausal.planning.checks import whole_number
 from mfcausal.planning.outlook import Outlook, separate_windows
 from mfcausal.planning.rehearsal import MEASURES, SHORTEST_PAST, Analysis, rehearse, spread_windows
 from mfcausal.summary import bullets
@@ -107,14 +107,10 @@ def power(
     """
     analysis = Analysis(resolve(method), level, alternative, power, seed)
     durations = sorted({whole_number("periods", length) for length in as_list(periods) or [periods]})
-    history = read_history(panel, mentioned=treated, **reading)
+    history = read_history(panel, to_treat=treated, **reading)
     rows, end = _treated_rows(history, treated), len(history.periods)
     check_length(history, durations[-1], SHORTEST_PAST)
-    most = (
-        usual_windows(history, analysis, MOST_WINDOWS)
-        if windows is None
-        else whole_number("windows", windows)
-    )
+    most = count_windows(history, analysis, windows, MOST_WINDOWS)
     planned = [w for length in durations for w in spread_windows(rows, length, end // 2, end, most)]
     found = rehearse(history, planned, analysis, jobs, progress)
     usable = found.dropna(subset="se")
@@ -152,7 +148,9 @@ def promise(outlook: Outlook, rehearsals: pd.DataFrame, analysis: Analysis) -> d
     }
 
 
-def usual_windows(history: Panel, analysis: Analysis, most: int) -> int:
+def count_windows(history: Panel, analysis: Analysis, asked: int | None, most: int) -> int:
+    if asked is not None:
+        return whole_number("windows", asked)
     affordable = 0 if analysis.method.slow else CELLS_PER_WINDOW * most // history.outcome.size
     return int(np.clip(affordable, FEWEST_WINDOWS, most))
 

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from mfcausal.arrays import Ints
+from mfcausal.checks import fraction, whole_number
 from mfcausal.errors import PanelError
 from mfcausal.estimate import estimate
 from mfcausal.methods import Method
 from mfcausal.panel import Panel
 from mfcausal.panel.order import data_order
 from mfcausal.parallel import run_all
-from mfcausal.planning.checks import fraction, whole_number
 from mfcausal.uncertainty import check_test
 
 SHORTEST_PAST = 2  # periods before a rehearsal starts

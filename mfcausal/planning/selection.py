@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from mfcausal.arrays import Floats, Ints, Mask
+from mfcausal.checks import fraction, whole_number
 from mfcausal.errors import PanelError
 from mfcausal.methods import MethodLike, resolve
 from mfcausal.panel import Panel, find_units, read_history
 from mfcausal.panel.labels import as_list
-from mfcausal.planning.checks import fraction, whole_number
 from mfcausal.planning.outlook import Outlook
-from mfcausal.planning.plan import cautions, check_length, is_positive, promise, usual_windows
+from mfcausal.planning.plan import cautions, check_length, count_windows, is_positive, promise
 from mfcausal.planning.rehearsal import Analysis, rehearse, spread_windows
 from mfcausal.planning.search import Limits, finalists, fit_proxy
 from mfcausal.text import count, name_some, period_text
@@ -73,11 +73,7 @@ def select(
     rank_by = rank_by if positive else "mde"
     sets = _search(history, split, limits, duration, rank_by == "mde_percent", top)
 
-    most = (
-        usual_windows(history, analysis, MOST_WINDOWS)
-        if windows is None
-        else whole_number("windows", windows)
-    )
+    most = count_windows(history, analysis, windows, MOST_WINDOWS)
     planned = [window for rows in sets for window in spread_windows(rows, duration, split, end, most)]
     found = rehearse(history, planned, analysis, jobs, progress)
     groups = dict(list(found.groupby(np.arange(len(found)) * len(sets) // len(found))))

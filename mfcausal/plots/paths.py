@@ -10,7 +10,7 @@ from mfcausal.arrays import Floats, Mask
 from mfcausal.plots.axis import plain_numbers, short, time_axis, whole_numbers
 from mfcausal.plots.marks import band, interval_name, line, mark_treatment, shares_start, whiskers
 from mfcausal.plots.style import BLUE, GREY, INK, legend_below, style_axes
-from mfcausal.summary import p_text
+from mfcausal.summary import p_clause
 
 if TYPE_CHECKING:
     from mfcausal.result import Result
@@ -83,7 +83,9 @@ def event(result: "Result", ax: Axes) -> None:
             band(ax, x[part], table[ENDS][part], colour)
         band_name = interval_name(result.level, "simultaneous band") if colour == BLUE else ""
         band(ax, x[part], table[["band_lower", "band_upper"]][part], colour, band_name)
-    test = "" if np.isnan(study.pretrend_p_value) else f" (pre-trend test: p {_p(study.pretrend_p_value)})"
+    test = (
+        "" if np.isnan(study.pretrend_p_value) else f" (pre-trend test: {p_clause(study.pretrend_p_value)})"
+    )
     effect = f"Effect on {outcome_name(result)}"
     style_axes(ax, title=f"Event study{test}", x="Periods since treatment began", y=effect)
     whole_numbers(ax.xaxis)
@@ -102,11 +104,6 @@ def subject(result: "Result") -> str:
 
 def outcome_name(result: "Result") -> str:
     return short(result.panel.outcome_name)
-
-
-def _p(p_value: float) -> str:
-    text = p_text(p_value)
-    return text if text.startswith("<") else f"= {text}"
 
 
 def _path(result: "Result") -> pd.DataFrame:

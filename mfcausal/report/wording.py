@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from mfcausal.summary import p_text
+from mfcausal.summary import p_text, percent_text
 from mfcausal.text import number
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def headlines(result: "Result") -> list[Headline]:
     tiles = [Headline("Average effect per unit and period", _signed(result.att), _span(result.ci, _signed))]
     if not math.isnan(result.percent):
         tiles.append(
-            Headline("Relative change", _percent(result.percent), _span(result.percent_ci, _percent))
+            Headline("Relative change", percent_text(result.percent), _span(result.percent_ci, percent_text))
         )
     name = f"Total, {weighted}over all treated units and periods"
     tiles.append(Headline(name, _signed(total.estimate), _span(total.ci, _signed)))
@@ -58,7 +58,7 @@ def headlines(result: "Result") -> list[Headline]:
 
 
 def _size(result: "Result", signed: bool = True) -> str:
-    effect, percent = (_signed(result.att), _percent(result.percent))
+    effect, percent = (_signed(result.att), percent_text(result.percent))
     if not signed:
         effect, percent = effect.lstrip("+-"), percent.lstrip("+-")
     share = "" if math.isnan(result.percent) else f" ({percent})"
@@ -76,7 +76,3 @@ def _span(interval: tuple[float, float], text: Callable[[float], str]) -> str:
 
 def _signed(value: float) -> str:
     return f"{'+' * (value > 0)}{number(value)}"
-
-
-def _percent(value: float) -> str:
-    return f"{value:+.{1 if abs(value) >= 1 else 2}f}%"

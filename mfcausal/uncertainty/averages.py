@@ -9,6 +9,8 @@ from mfcausal.arrays import Floats, Ints, Mask
 from mfcausal.uncertainty.distribution import Errors
 from mfcausal.uncertainty.estimates import Estimates
 
+ROUNDING = 16 * np.finfo(float).eps
+
 
 def averaging(groups: Ints, weights: Floats) -> tuple[Ints, sparse.csr_array]:
     """The groups that carry weight, in order, and a (groups, cells) matrix whose rows average each."""
@@ -41,6 +43,8 @@ class CellEffects:
     def combine(self, weights: sparse.csr_array, running: bool = False) -> Estimates:
         """The sum of effects under each row of `weights`, or the running total of those sums."""
         estimate = weights @ self.effect
+        # Where placebos fit exactly, even a last digit's difference would count as a certain effect.
+        estimate[np.abs(estimate) <= ROUNDING * (weights @ np.abs(self.counterfactual))] = 0
         if self.errors is None:
             spread = np.full_like(estimate, np.nan), np.full_like(estimate, np.nan)
         else:
