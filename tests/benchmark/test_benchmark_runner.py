@@ -119,7 +119,7 @@ def test_a_dask_cluster_gives_the_same_numbers(alone):
         "dashboard_address": "127.0.0.1:0",
         "worker_dashboard_address": "127.0.0.1:0",
     }
-    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **local) as cluster:
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster:
         results = run(DRAWS, methods, scheduler=cluster.scheduler_address, progress=False)
         assert cluster.scheduler.n_tasks >= len(DRAWS)
     pd.testing.assert_frame_equal(results, expected, check_exact=True)
