@@ -93,7 +93,7 @@ def ratio_table(results: pd.DataFrame, methods: list[str] | None = None) -> pd.D
     columns[f"{LABELS[reference]}'s error"] = [*(pair(both, ".4g") for both in zip(*raw, strict=True)), ""]
     for method in others:
         first, second = ([*part[method], mean[method]] for part, mean in zip(each, overall, strict=True))
-        columns[LABELS[method]] = [pair(both) for both in zip(first, second, strict=True)]
+        columns[LABELS.get(method, method)] = [pair(both) for both in zip(first, second, strict=True)]
     return pd.DataFrame(columns)
 
 

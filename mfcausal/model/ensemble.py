@@ -12,10 +12,12 @@ from mfcausal.model.bystanders import bystander_count
 from mfcausal.model.network import Expert
 
 BATCH_CELLS = {"cpu": 20_000, "cuda": 1_000_000}
+QUICK_CELLS = 10_000
+HEAVIEST_TAIL = 0.35  # 1 / df; nearer a half, the variance would hang on the tail alone
 # The experts' joint errors, which neither predicts. Both values damp the weight's response to noise in
 # the predicted variances.
 ERROR_CORRELATION = 0.5
-GENERAL_PENALTY = 1.3  # on the general expert's variance: it is the further from its training on a panel
+GENERAL_PENALTY = 1.7  # on the general expert's variance: it is the further from its training on a panel
 
 
 class Cells(NamedTuple):
@@ -25,16 +27,21 @@ class Cells(NamedTuple):
     loadings: Floats  # (cells, source), in the order of SOURCES
     tails: Floats  # (cells, 2)
 
+    def variance(self) -> float:
+        """The expected sum of squared errors. A Student t's variance is its scale squared over 1 - 2 / df."""
+        return float(
+            np.square(self.loadings).sum(1) @ (1 / (1 - 2 * np.minimum(self.tails.sum(1), HEAVIEST_TAIL)))
+        )
+
 
 def general_share(panel: Cells, general: Cells) -> float:
     """The weight w in [0, 1] that minimises the expected squared error of (1 - w) panel + w general.
 
     It is <p - y, p - g> / <p - g, p - g>. The truth y is hidden, so the moments are the predicted ones.
     """
-    own, other = (np.linalg.norm(cells.loadings, axis=1) for cells in (panel, general))
-    other = other * GENERAL_PENALTY**0.5
-    shared = ERROR_CORRELATION * own @ other
-    return float(np.clip((own @ own - shared) / (own @ own + other @ other - 2 * shared + 1e-300), 0, 1))
+    own, other = panel.variance(), GENERAL_PENALTY * general.variance()
+    shared = ERROR_CORRELATION * np.sqrt(own) * np.sqrt(other)
+    return float(np.clip((own - shared) / (own + other - 2 * shared + 1e-300), 0, 1))
 
 
 def blend(experts: Sequence[Cells]) -> Cells:
@@ -45,14 +52,18 @@ def blend(experts: Sequence[Cells]) -> Cells:
     return panel._replace(fill=(1 - share) * panel.fill + share * general.fill)
 
 
+def pass_shape(visible: Floats) -> tuple[int, int, int]:
+    """Rows, columns and bystanders. A matrix that is quick anyway keeps tokens for every row."""
+    rows, columns = visible.shape
+    return rows, columns, bystander_count(visible) if visible.size > QUICK_CELLS else 0
+
+
 def predict(
     experts: Sequence[Expert], problems: Iterable[tuple[Floats, Mask, Mask]], is_panel: bool
 ) -> Iterator[Cells]:
     """Blend the experts on each (visible, target, cells to return); neighbours of one shape share a pass."""
     limit = BATCH_CELLS.get(experts[0].norm.weight.device.type, BATCH_CELLS["cpu"])
-    for (rows, columns, bystanders), alike in groupby(
-        problems, lambda p: (*p[0].shape, bystander_count(p[0]))
-    ):
+    for (rows, columns, bystanders), alike in groupby(problems, lambda problem: pass_shape(problem[0])):
         while batch := list(islice(alike, max(limit // (rows * columns), 1))):
             visible, target, returned = (np.stack(arrays) for arrays in zip(*batch, strict=True))
             with torch.inference_mode():

@@ -36,7 +36,9 @@ def normalised(kernel: Floats) -> Floats:
 def fixed_kernels(periods: int) -> Floats:
     """An intercept; three AR(1) processes; a random walk, two damped trends and a straight line."""
     lag = lags(periods)
-    shapes = [rho**lag for rho in (0.4, 0.75, 0.93)] + [summed(rho**lag) for rho in (0.0, 0.6, 0.9, 1.0)]
+    shapes = [rho**lag for rho in (0.4, 0.75, 0.93)] + [
+        summed(np.power(rho, lag)) for rho in (0.0, 0.6, 0.9, 1.0)
+    ]
     return np.concatenate([np.ones((1, periods, periods)), normalised(np.stack(shapes))])
 
 

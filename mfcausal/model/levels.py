@@ -45,9 +45,9 @@ def common_path(change: Floats, weight: Floats, steps: Steps) -> Floats:
     batch, _, periods = change.shape
     now = np.broadcast_to(np.arange(batch * periods).reshape(batch, 1, periods), change.shape).ravel()
     before = now - now % periods + steps.before.ravel()
-    links = np.bincount(now * periods + steps.before.ravel(), weight.ravel(), batch * periods**2)
+    pairs = np.bincount(now * periods + steps.before.ravel(), weight.ravel(), batch * periods**2)
     # Faint links between neighbours carry the path across periods that nobody has.
-    links = links.reshape(batch, periods, periods) + 1e-9 * np.eye(periods, k=-1)
+    links = pairs.reshape(batch, periods, periods) + 1e-9 * np.eye(periods, k=-1)
     links = links + links.mT
     system = np.eye(periods) * links.sum(2, keepdims=True) - links
     system[:, 0, 0] += 1

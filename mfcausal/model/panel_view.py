@@ -9,7 +9,7 @@ from mfcausal.model.levels import RESOLUTION, Levels, Steps, decompose
 from mfcausal.model.view import TINY, Layout, View, distances, features, mean, middle, pools, rms, single
 
 LAYOUT = Layout(
-    cell_features=18, unit_features=22, pools=3, leads=3, unit_pairs=4, time_pairs=4,
+    cell_features=19, unit_features=24, pools=3, leads=4, unit_pairs=4, time_pairs=4,
     kernel_priors=KERNEL_PRIORS, ordered=True,
 )  # fmt: skip
 
@@ -54,7 +54,9 @@ def panel_view(matrices: Floats, target: Mask) -> View:
     levels, advantage = decompose(y, steps)
     scale, typical = unit_scales(levels, steps)
     height, tilt = height_and_tilt(levels, observed, scale)
-    leads = np.stack([levels.other, tilt, np.broadcast_to(levels.common, y.shape)], 2)
+    # The common path discounts large moves; this is what it takes to match each period's total after all.
+    shortfall = mean((y - levels.origin) / levels.slope, np.abs(levels.slope) * observed, 1)
+    leads = np.stack(np.broadcast_arrays(levels.other, tilt, levels.common, shortfall), 2)
     leads = (leads - mean(leads, observed[:, :, None], 3)) / scale[..., None]
     unit_z = levels.residual / scale
     unit_change = steps.change(unit_z)
@@ -62,8 +64,8 @@ def panel_view(matrices: Floats, target: Mask) -> View:
     common_change = np.diff(levels.common, prepend=levels.common[..., :1]) / typical
 
     # The treated average is less noisy than any member, so it reveals selection on loadings.
-    treated = target.any(2, keepdims=True)
-    group_seen = (observed & treated).any(1, keepdims=True)
+    treated = target.sum(2, keepdims=True) > 0
+    group_seen = (observed & treated).sum(1, keepdims=True) > 0
     group = mean(unit_change, steps.weight * treated, 1).cumsum(2)
     z = with_group(unit_z, (group - mean(group, group_seen, 2)) * group_seen)
     seen = with_group(observed, group_seen).astype(bool)

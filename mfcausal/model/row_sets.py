@@ -13,9 +13,9 @@ WINDOW_CELLS = 64_000
 MOST_CANDIDATES = 4000  # controls from which one window chooses its own
 
 
-def row_sets(visible: Floats, asking: Mask, ordered: bool) -> Iterator[Ints]:
+def row_sets(visible: Floats, target: Mask, ordered: bool) -> Iterator[Ints]:
     """Each window's rows. A row that asks for a fill is in exactly one."""
-    seen = ~np.isnan(visible)
+    seen, asking = ~np.isnan(visible), target.sum(1) > 0
     usable = seen.any(1) | asking
     limit = min(WINDOW_CELLS // visible.shape[1], MOST_ROWS)
     if usable.sum() <= limit:

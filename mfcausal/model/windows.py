@@ -33,7 +33,7 @@ def windows(visible: Floats, target: Mask, ordered: bool) -> Iterator[Window]:
         return
     tiles = period_tiles(visible, target) if ordered else column_tiles(visible, target)
     for columns, owned in tiles:
-        for group, rows in enumerate(row_sets(visible[:, columns], owned.any(1), ordered)):
+        for group, rows in enumerate(row_sets(visible[:, columns], owned, ordered)):
             yield Window(rows, columns, owned[rows], group)
 
 
@@ -48,7 +48,7 @@ def period_tiles(visible: Floats, target: Mask) -> Iterator[tuple[Ints, Mask]]:
     while left.any():
         for offset in range(stride):
             grid = clock[offset::stride]
-            for columns, core in spans(grid, left[:, grid].any(0)):
+            for columns, core in spans(grid, left[:, grid].sum(0) > 0):
                 enough = seen[:, columns].sum(1, keepdims=True) >= np.minimum(
                     seen.sum(1, keepdims=True) / (2 * stride), 48
                 )
@@ -97,7 +97,7 @@ def column_tiles(visible: Floats, target: Mask) -> Iterator[tuple[Ints, Mask]]:
     seen = ~np.isnan(sample)
     z = (np.nan_to_num(sample) - mean(np.nan_to_num(sample), seen, 0)) * seen
     z /= np.linalg.norm(z, axis=0) + 1e-300
-    left = target.any(0)
+    left = target.sum(0) > 0
     while left.any():
         first = int(left.argmax())
         closeness = np.abs(z[:, first] @ z)

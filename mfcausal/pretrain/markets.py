@@ -79,7 +79,8 @@ def market_panel(rng: Generator, units: int, periods: int) -> World:
         y = np.round(y * log_uniform(rng, 5, 100))
     if chance(rng, 0.15):
         outage = (
-            persist(1.0 * (rng.random(y.shape) < log_uniform(rng, 0.002, 0.03)), rng.uniform(0, 0.8)) > 0.4
+            persist((rng.random(y.shape) < log_uniform(rng, 0.002, 0.03)).astype(float), rng.uniform(0, 0.8))
+            > 0.4
         )
         y = np.where(outage, y * max(rng.uniform(-1, 0.6), 0), y)
     if chance(rng, 0.05):

@@ -10,9 +10,11 @@ DESIGNS = {"one": 2.3, "block": 3.5, "staggered": 3.0, "switching": 0.8, "scatte
 
 
 def choose_units(rng: Generator, y: Floats, traits: Floats, first: int, count: int) -> Ints:
-    """At random, on hidden traits, or on the level, trend or dip seen before period `first`."""
+    """At random, on hidden traits, or on the size, level, trend or dip seen before period `first`."""
     past, score = y[:, :first] - y[:, :first].mean(0), np.zeros(len(y))
-    match pick(rng, {"random": 4.5, "traits": 4.2, "level": 0.4, "trend": 0.5, "dip": 0.4}):
+    match pick(rng, {"random": 3.4, "size": 1.3, "traits": 4.0, "level": 0.4, "trend": 0.5, "dip": 0.4}):
+        case "size":  # errors are counted in the outcome's units, so large units matter most
+            return np.argsort(np.log(y[:, :first].std(1) + 1e-9) + rng.gumbel(size=len(y)))[-count:]
         case "traits":
             score = rng.standard_normal(len(traits)) @ traits
         case "level":

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from scipy.spatial.distance import cdist
 from scipy.special import expit
 
-from mfcausal.arrays import Floats
+from mfcausal.arrays import Floats, Ints
 from mfcausal.pretrain.series import Clock, chance, log_uniform, persist, pick, standardise
 
 World = tuple[Floats, Floats]
@@ -39,7 +39,7 @@ SHARED = {
 SLOW = {"walk": 1, "momentum": 2, "trend": 2}
 
 
-def loadings(rng: Generator, level: Floats, groups: Floats) -> Floats:
+def loadings(rng: Generator, level: Floats, groups: Ints) -> Floats:
     """One factor's pull on each unit: plain, by group or heavy-tailed, and often tied to the unit's level."""
     pull = rng.standard_normal(len(level))
     match pick(rng, {"plain": 6, "group": 2.5, "heavy": 1.5}):
@@ -207,5 +207,5 @@ def people_panel(rng: Generator, units: int, periods: int) -> World:
         log_uniform(rng, 0.2, 4) * level[:, None] + log_uniform(rng, 0.03, 1.5) * clock.mixture(1, SHARED)
     )
     if chance(rng, 0.08):
-        return 1.0 * (y > np.quantile(y, rng.uniform(0.2, 0.9))), np.array([level, slope])
+        return (y > np.quantile(y, rng.uniform(0.2, 0.9))).astype(float), np.array([level, slope])
     return measure(rng, y, {"level": 2.5, "positive": 3, "amount": 3, "count": 1.5}), np.array([level, slope])

@@ -74,7 +74,8 @@ class Clock:
                     shocks.shape[1:] if chance(rng, 0.3) else shocks.shape
                 )  # all may jump on the same dates
                 rare = rng.random(dates) < log_uniform(rng, 0.01, 0.15)
-                shocks = persist(shocks * (rare + 0.03), rng.choice([1, 1, 0.95]))
+                lopsided = rng.normal(0, 1) * chance(rng, 0.5) * rare * (rng.random(shocks.shape) < 0.3)
+                shocks = persist(2 * lopsided + shocks * (rare + 0.03), rng.choice([1, 1, 0.95]))
             case "spike":
                 rare = rng.random(shocks.shape) < log_uniform(rng, 0.02, 0.15)
                 shocks = persist(shocks * (rare + 0.04), rng.uniform(0, 0.7))

@@ -54,7 +54,7 @@ def test_scaling_the_outcome_scales_the_fill_and_its_errors(factor, link):
     )
 
 
-@pytest.mark.parametrize("units", [30, 300], ids=["all with tokens", "with bystanders"])
+@pytest.mark.parametrize("units", [30, 500], ids=["all with tokens", "with bystanders"])
 def test_the_network_gives_units_no_positions(units):
     truth, target = factor_panel(units)
     order = np.random.default_rng(1).permutation(len(truth))
@@ -135,10 +135,10 @@ def test_large_panels_are_filled_nearly_down_to_the_noise(units, periods, treate
 
 @pytest.mark.parametrize("expert", ["panel", "general"])
 def test_bystanders_cost_no_accuracy_wherever_the_treated_rows_stand(expert, monkeypatch):
-    truth, target = (array[::-1] for array in factor_panel(300, treated=20))
+    truth, target = (array[::-1] for array in factor_panel(500, treated=20))
     method = MatrixFormer(experts=(expert,))
     error = rmse(truth, target, method)
-    monkeypatch.setattr(bystanders, "FEWEST_SAMPLED", 300)
+    monkeypatch.setattr(bystanders, "FEWEST_SAMPLED", 500)
     assert error < 1.05 * rmse(truth, target, method)
 
 
