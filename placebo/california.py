@@ -22,7 +22,9 @@ def prop99(picture: Path, method: str = OURS) -> "mfcausal.Result":
     chosen = contestants([method])[method]
     level = None if chosen.slow else 0.95
     result = mfcausal.att(mfcausal.datasets.california(), "California", 1989, method=chosen, level=level)
-    save(result.plot(), picture)
+    axes = result.plot()
+    axes.set_ylabel("Cigarette packs sold per head")
+    save(axes, picture)
     return result
 
 
