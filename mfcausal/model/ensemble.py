@@ -12,6 +12,7 @@ from mfcausal.model.bystanders import bystander_count
 from mfcausal.model.network import Expert
 
 BATCH_CELLS = {"cpu": 20_000, "cuda": 1_000_000}
+WEIGHT_DOUBT = 12**-0.5  # the standard deviation of a weight that could be anywhere in [0, 1]
 QUICK_CELLS = 10_000
 HEAVIEST_TAIL = 0.35  # 1 / df; nearer a half, the variance would hang on the tail alone
 # The experts' joint errors, which neither predicts. Both values damp the weight's response to noise in
@@ -24,7 +25,7 @@ class Cells(NamedTuple):
     """Predictions for a matrix's targets, in row-major order."""
 
     fill: Floats  # (cells,)
-    loadings: Floats  # (cells, source), in the order of SOURCES
+    loadings: Floats  # (cells, source), in the order of SOURCES; any more are shared by the panel
     tails: Floats  # (cells, 2)
 
     def variance(self) -> float:
@@ -49,7 +50,12 @@ def blend(experts: Sequence[Cells]) -> Cells:
         return experts[0]
     panel, general = experts
     share = general_share(panel, general)
-    return panel._replace(fill=(1 - share) * panel.fill + share * general.fill)
+    # The best weight is unknown, so the experts' disagreement is one more error that the whole panel shares.
+    disagreement = WEIGHT_DOUBT * (general.fill - panel.fill)
+    return panel._replace(
+        fill=(1 - share) * panel.fill + share * general.fill,
+        loadings=np.column_stack([panel.loadings, disagreement]),
+    )
 
 
 def pass_shape(visible: Floats) -> tuple[int, int, int]:

@@ -92,7 +92,10 @@ def _calibrated(
         Prediction(fill, each.target, fill.errors).effects(each.matrix)
         for each, fill in zip(plan, fills, strict=True)
     ]
-    factors = variance_factors([evidence(cells) for cells in passes])
+    found = [evidence(cells) for cells in passes]
+    factors = variance_factors(found)
+    if len(plan) > 1 and plan[0].backdated:  # a calm past must not hide what the controls show of the present
+        factors = np.maximum(factors, variance_factors(found[1:]))
     backdated = None
     if plan and plan[0].backdated and passes[0].errors:
         backdated = replace(
