@@ -9,7 +9,7 @@ from mfcausal import PanelError
 from mfcausal.files import atomic_path
 
 ROOT = Path(__file__).resolve().parent.parent
-DOCS, FIGURES = ROOT / "docs", ROOT / "figures"
+FIGURES = ROOT / "figures"
 
 
 def publish_table(page: str | Path, name: str, markdown: str) -> None:

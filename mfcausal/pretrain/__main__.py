@@ -1,32 +1,41 @@
-"""Pretrain an expert on synthetic data. Run the same command again to resume from its last checkpoint."""
+"""Pretrain experts on synthetic data. Settings default to those of the shipped weights.
+
+Run the same command again to resume from its last checkpoint.
+"""
 
 import argparse
-from dataclasses import fields
+import json
+from collections.abc import Sequence
+from dataclasses import fields, replace
 from pathlib import Path
+from typing import get_type_hints
 
 import torch
 
-from mfcausal.model.network import LAYOUTS
+from mfcausal.methods.matrixformer import EXPERTS, SHIPPED_WEIGHTS
 from mfcausal.pretrain.train import Recipe, train
 
 
-def main() -> None:
+def shipped_recipe(kind: str) -> Recipe:
+    config = json.loads((SHIPPED_WEIGHTS / f"{kind}.json").read_text())
+    recorded = config["network"] | config["training"]
+    return Recipe(**{setting.name: recorded[setting.name] for setting in fields(Recipe)})
+
+
+def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m mfcausal.pretrain", description=__doc__)
-    parser.add_argument("kind", choices=LAYOUTS)
-    parser.add_argument("--steps", type=int, default=10_000, help="default: %(default)s")
-    for setting in fields(Recipe)[2:]:
-        flag = "--" + setting.name.replace("_", "-")
-        parser.add_argument(
-            flag, type=type(setting.default), default=setting.default, help="default: %(default)s"
-        )
+    parser.add_argument("kind", nargs="?", choices=EXPERTS, help="default: both")
+    for name, parse in list(get_type_hints(Recipe).items())[1:]:
+        parser.add_argument("--" + name.replace("_", "-"), type=parse, default=argparse.SUPPRESS)
     parser.add_argument("--out", type=Path, default=Path("checkpoints"), help="default: %(default)s")
     parser.add_argument("--device", default="cpu", help="cpu or cuda")
     parser.add_argument("--threads", type=int, default=1, help="default: %(default)s")
-    options = vars(parser.parse_args())
-    folder, device = options.pop("out"), options.pop("device")
-    torch.set_num_threads(options.pop("threads"))
+    options = vars(parser.parse_args(argv))
+    chosen, folder, device, threads = map(options.pop, ("kind", "out", "device", "threads"))
+    torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
-    train(Recipe(**options), folder, device)
+    for kind in [chosen] if chosen else EXPERTS:
+        train(replace(shipped_recipe(kind), **options), folder, device)
 
 
 if __name__ == "__main__":

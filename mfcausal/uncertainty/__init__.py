@@ -3,7 +3,7 @@
 from mfcausal.uncertainty.averages import CellEffects
 from mfcausal.uncertainty.distribution import Errors
 from mfcausal.uncertainty.estimates import Effect, Estimates, check_test
-from mfcausal.uncertainty.prediction import Prediction, predict, predict_many
+from mfcausal.uncertainty.prediction import Prediction, predict
 
 __all__ = [
     "CellEffects",
@@ -13,5 +13,4 @@ __all__ = [
     "Prediction",
     "check_test",
     "predict",
-    "predict_many",
 ]

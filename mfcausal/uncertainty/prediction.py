@@ -1,6 +1,6 @@
 """A method's fill together with the errors to expect from it. Arrays in, arrays out."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,7 +12,6 @@ from mfcausal.methods.sdid import SDiD
 from mfcausal.text import count
 from mfcausal.uncertainty.averages import CellEffects
 from mfcausal.uncertainty.calibration import calibrated, evidence, variance_factors
-from mfcausal.uncertainty.design import Problem
 from mfcausal.uncertainty.distribution import Errors
 from mfcausal.uncertainty.floors import floored, spare_cells
 from mfcausal.uncertainty.jackknife import jackknife
@@ -70,11 +69,6 @@ def predict(
     plan = rehearsals(visible, target, seed)
     fills = tuned.stand_in().fill_many((each.problem for each in plan), seed)
     return _calibrated(bare, visible, plan, fills)
-
-
-def predict_many(method: Method, problems: Iterable[Problem], seed: int = 0) -> Iterator[Prediction]:
-    """`predict` for each (visible, target) in turn."""
-    return (predict(method, visible, target, seed) for visible, target in problems)
 
 
 def _bare(method: Method, fill: Fill, target: Mask) -> Prediction:

@@ -104,3 +104,10 @@ def test_publishing_replaces_one_table_and_nothing_else(tmp_path):
     )
     with pytest.raises(PanelError, match="no place for this table"):
         publish_table(page, "c", table)
+
+
+def test_the_regression_step_is_measured_on_freshly_trained_experts(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("placebo.regression_step.ablation", lambda folder: PAPER["kansas"])
+    command("regression_step", tmp_path, "--steps", 1)
+    header, _, row = capsys.readouterr().out.split("effect error\n")[1].splitlines()[:3]
+    assert "With the step" in header and "Attention alone" in header and row.count(" / ") == 2

@@ -10,7 +10,7 @@ from mfcausal import PanelError
 from mfcausal.methods import MatrixFormer, SDiD
 from mfcausal.methods.matrixformer import SHIPPED_WEIGHTS
 from mfcausal.model import bystanders, row_sets, windows
-from mfcausal.model.ensemble import ERROR_CORRELATION, GENERAL_PENALTY, Cells, general_share
+from mfcausal.model.ensemble import ERROR_CORRELATION, GENERAL_PENALTY, Cells, blend, general_share
 from mfcausal.pretrain.prior import panel_problem
 
 
@@ -163,6 +163,15 @@ def test_the_blend_weight_is_the_least_squares_one():
     )
     assert general_share(expert(1.0), expert(9.0)) == 0
     assert general_share(expert(9.0), expert(1.0)) == 1
+
+
+def test_experts_that_disagree_widen_the_errors():
+    def variance(gap):
+        experts = [Cells(np.full(3, value), np.ones((3, 1)), np.zeros((3, 2))) for value in (0.0, gap)]
+        return blend(experts).variance()
+
+    assert variance(0.0) == pytest.approx(3)
+    assert variance(6.0) == pytest.approx(3 + 3 * 6**2 / 12)
 
 
 def test_the_shipped_weights_are_small():

@@ -1,10 +1,14 @@
 import json
+import re
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 import torch
 
 from mfcausal.methods import MatrixFormer
+from mfcausal.methods.matrixformer import SHIPPED_WEIGHTS
 from mfcausal.model.ensemble import Cells
 from mfcausal.model.levels import Steps, two_way
 from mfcausal.model.network import SOURCES, Prediction
@@ -44,6 +48,14 @@ def test_a_resumed_run_is_the_same_run_and_loads_as_a_method(kind, tmp_path):
     assert np.isfinite(resumed.fill(visible, np.isnan(visible)).values).all()
     with pytest.raises(SystemExit, match="other settings"):
         train.train(train.Recipe(kind, steps=5, **TINY), tmp_path / "whole")
+
+
+def test_the_command_rebuilds_both_experts_with_the_shipped_settings(tmp_path):
+    options = ["--steps", "1", "--out", tmp_path]
+    subprocess.run([sys.executable, "-m", "mfcausal.pretrain", *options], check=True)
+    for name in ("panel.json", "general.json"):
+        new, shipped = (json.loads((folder / name).read_text()) for folder in (tmp_path, SHIPPED_WEIGHTS))
+        assert new["command"] == re.sub(r"--steps \d+", "--steps 1", shipped["command"])
 
 
 def test_the_prior_has_every_kind_of_design():
