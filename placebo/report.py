@@ -71,8 +71,8 @@ def report_tables(
 def failure_notes(results: pd.DataFrame) -> list[str]:
     failed = results[results["failure"] != ""].groupby("method", sort=False)
     return [
-        f"{LABELS[method]} failed on {count(len(rows), 'draw')}, which rank as its worst and are left out of "
-        f"its errors. The first was in {rows['design'].iloc[0]}: {rows['failure'].iloc[0]}"
+        f"{LABELS.get(method, method)} failed on {count(len(rows), 'draw')}, which rank as its worst and are "
+        f"left out of its errors. The first was in {rows['design'].iloc[0]}: {rows['failure'].iloc[0]}"
         for method, rows in failed
     ]
 
