@@ -8,7 +8,6 @@ import pandas as pd
 
 from mfcausal.arrays import Floats, Mask
 from mfcausal.checks import whole_number
-from mfcausal.covariates import adjust
 from mfcausal.errors import PanelError
 from mfcausal.estimate import estimate
 from mfcausal.methods import METHODS, Method, resolve
@@ -104,7 +103,7 @@ def _assess(
         result = estimate(panel, method, level, alternative, seed)
     except PanelError as error:
         return [np.nan] * len(ESTIMATE), pd.DataFrame(columns=list(METRICS)), f"{method.label}: {error}"
-    visible = panel.visible - adjust(panel).offset
+    visible = result.fit.visible
     problems = (
         (hide(truth, target), target) for truth, target, _ in _draws(visible, panel.treated, draws, seed)
     )

@@ -62,10 +62,8 @@ class Expert(nn.Module):
                 cells, rows, state = regression(cells, rows, view, donors, state)
 
         out = self.head(self.norm(cells + self.from_row(rows)[:, :, None]))
-        out = torch.cat([state.z[..., None], state.log_sd[..., None], out], -1)
-        out = take(out, places[:, : matrices.shape[1]])
-        sd = out[..., 1].exp()
-        z, out = out[..., 0] + 0.5 * sd * out[..., 2], out[..., 2:]
+        out, z, sd = (take(x, places[:, : matrices.shape[1]]) for x in (out, state.z, state.log_sd.exp()))
+        z = z + 0.5 * sd * out[..., 0]
         growth = (view.bend * z).clamp(-MOST_GROWTH, MOST_GROWTH).expm1()
         sd = view.slope.abs() * (1 + growth) * sd * out[..., 1].clamp(-6, 6).exp()
         return Prediction(

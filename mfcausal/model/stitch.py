@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from mfcausal.arrays import Floats, Ints, Mask
+from mfcausal.arrays import Floats, Mask
 from mfcausal.model.ensemble import Cells
 from mfcausal.model.network import SOURCES
 from mfcausal.model.windows import Window
-from mfcausal.uncertainty.distribution import Errors
+from mfcausal.uncertainty.distribution import Errors, own_sources
 
 # Windows with different controls err partly alike, through selection, and partly each in its own way.
 PANEL_SHARE_ACROSS_WINDOWS = 0.3
@@ -26,20 +26,15 @@ def stitch(target: Mask, windows: Sequence[Window], predictions: Sequence[Cells]
     row, column, group = row[order], column[order], group[order]
     fill, loadings, tails = (np.concatenate(field)[order] for field in zip(*predictions, strict=True))
 
-    def part(values: Floats, source: Ints) -> sparse.csr_array:
-        width = values.shape[1]
-        sources = source[:, None] * width + np.arange(width)
-        return sparse.csr_array((values.ravel(), sources.ravel(), np.arange(len(values) + 1) * width))
-
     own, by_unit, by_period, by_panel = np.split(loadings, np.cumsum(list(SOURCES.values()))[:-1], axis=1)
-    panel = part(by_panel, group)
+    panel = own_sources(by_panel, group)
     if group.any():
-        common = part(by_panel, 0 * group) * PANEL_SHARE_ACROSS_WINDOWS**0.5
+        common = own_sources(by_panel, 0 * group) * PANEL_SHARE_ACROSS_WINDOWS**0.5
         panel = sparse.hstack([panel * (1 - PANEL_SHARE_ACROSS_WINDOWS) ** 0.5, common], "csr")
     parts = {
-        "cell": part(own, np.arange(len(own))),
-        "unit": part(by_unit, row),
-        "period": part(by_period, group * periods + column),
+        "cell": own_sources(own, np.arange(len(own))),
+        "unit": own_sources(by_unit, row),
+        "period": own_sources(by_period, group * periods + column),
         "panel": panel,
     }
     return fill, Errors(parts, *tails.T)

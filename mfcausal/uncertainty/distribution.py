@@ -85,8 +85,8 @@ def _running_squares(loadings: sparse.csr_array | Floats) -> Floats:
     return np.maximum(np.bincount(sources.indices, growth, sources.shape[0]).cumsum(), 0)
 
 
-def own_sources(loadings: Floats, unit: Ints) -> sparse.csr_array:
-    """Spread (cells, sources) out so that no two units share a source."""
+def own_sources(loadings: Floats, group: Ints) -> sparse.csr_array:
+    """Spread (cells, sources) out so that no two groups of cells, such as units, share a source."""
     width = loadings.shape[1]
-    columns = (unit[:, None] * width + np.arange(width)).ravel()
-    return sparse.csr_array((loadings.ravel(), columns, np.arange(len(unit) + 1) * width))
+    columns = (group[:, None] * width + np.arange(width)).ravel()
+    return sparse.csr_array((loadings.ravel(), columns, np.arange(len(group) + 1) * width))
