@@ -77,7 +77,7 @@ def catalogue_table() -> pd.DataFrame:
     rows = [
         (
             recipe.name,
-            "held out" if catalogue.is_held_out(recipe) else "development",
+            "held out" if recipe in catalogue.HELD_OUT else "development",
             "{} x {}".format(*recipe.panel().shape),
             recipe.outcome,
             f"`{recipe.dataset}`",

@@ -17,6 +17,10 @@ def totals(units: pd.Series, dates: pd.Series, step: str, values: pd.Series | No
     )
 
 
+def months(year: pd.Series, month: pd.Series) -> pd.Series:
+    return pd.to_datetime(pd.DataFrame({"year": year, "month": month, "day": 1}))
+
+
 def largest(panel: pd.DataFrame, count: int) -> pd.DataFrame:
     return panel.loc[panel.sum(axis=1).sort_values(ascending=False, kind="stable").index[:count]]
 
@@ -89,7 +93,7 @@ def ratings(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def captures(rows: pd.DataFrame) -> pd.DataFrame:
-    return totals(rows.plot_id, pd.to_datetime(rows[["year", "month"]].assign(day=1)), "Q")
+    return totals(rows.plot_id, months(rows.year, rows.month), "Q")
 
 
 def rainfall(rows: pd.DataFrame) -> pd.DataFrame:

@@ -102,9 +102,8 @@ def test_missing_cells_have_the_rate_and_the_cause_that_is_asked(mechanism):
 
 
 def test_a_third_of_the_panels_is_held_out_and_shares_no_data_set():
-    held = {recipe for recipe in catalogue.RECIPES if catalogue.is_held_out(recipe)}
-    assert 3 * len(held) == len(catalogue.RECIPES) == 30
-    others = set(catalogue.RECIPES) - held
+    held, others = catalogue.HELD_OUT, catalogue.DEVELOPMENT
+    assert 3 * len(held) == len({recipe.name for recipe in catalogue.RECIPES}) == 45
     assert not {recipe.dataset for recipe in held} & {recipe.dataset for recipe in others}
 
 
