@@ -42,7 +42,7 @@ def bystander_count(matrix: Floats) -> int:
 def set_aside(view: View, units: int, count: int) -> tuple[View, Donors, Tensor]:
     """The view without `count` bystanders, every donor, and where to find each original row's tokens."""
     batch, rows, _ = view.z.shape
-    everyone = torch.arange(rows, device=view.z.device).expand(batch, rows)
+    everyone = torch.arange(rows).repeat(batch, 1)
     if not count:
         return view, Donors(view.unit_pairs, view.size, everyone, view.z[:, :0]), everyone
     # The complete rows, from least to most varied; an evenly spaced sample of them keeps its tokens.

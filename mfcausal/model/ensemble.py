@@ -9,6 +9,7 @@ import torch
 
 from mfcausal.arrays import Floats, Mask
 from mfcausal.model.bystanders import bystander_count
+from mfcausal.model.inputs import moved, prepare
 from mfcausal.model.network import Expert
 
 BATCH_CELLS = {"cpu": 20_000, "cuda": 1_000_000}
@@ -68,13 +69,15 @@ def predict(
     experts: Sequence[Expert], problems: Iterable[tuple[Floats, Mask, Mask]], is_panel: bool
 ) -> Iterator[Cells]:
     """Blend the experts on each (visible, target, cells to return); neighbours of one shape share a pass."""
-    limit = BATCH_CELLS.get(experts[0].norm.weight.device.type, BATCH_CELLS["cpu"])
+    device = experts[0].norm.weight.device
+    limit = BATCH_CELLS.get(device.type, BATCH_CELLS["cpu"])
     for (rows, columns, bystanders), alike in groupby(problems, lambda problem: pass_shape(problem[0])):
         while batch := list(islice(alike, max(limit // (rows * columns), 1))):
             visible, target, returned = (np.stack(arrays) for arrays in zip(*batch, strict=True))
             with torch.inference_mode():
-                outputs = [
-                    [x.cpu().numpy() for x in each(visible, target, is_panel, bystanders)] for each in experts
-                ]
+                outputs = []
+                for expert in experts:
+                    inputs = prepare(expert.kind, visible, target, is_panel, bystanders)
+                    outputs.append([field.cpu().numpy() for field in expert(moved(inputs, device))])
             for number, cells in enumerate(returned):
                 yield blend([Cells(*(field[number][cells] for field in output)) for output in outputs])

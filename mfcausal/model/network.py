@@ -6,12 +6,11 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from mfcausal.arrays import Floats, Mask
 from mfcausal.model import panel_view, table_view
 from mfcausal.model.attention import Block, mlp
-from mfcausal.model.bystanders import set_aside, take
+from mfcausal.model.bystanders import take
+from mfcausal.model.inputs import Inputs
 from mfcausal.model.regression import Regression
-from mfcausal.model.view import View
 
 LAYOUTS = {"panel": panel_view.LAYOUT, "general": table_view.LAYOUT}
 # How many independent sources of error a cell has to itself, and shares with its unit, period and panel.
@@ -29,31 +28,27 @@ class Prediction(NamedTuple):
 
 
 class Expert(nn.Module):
-    def __init__(self, kind: str, width: int, row_width: int, blocks: int, regressions: int) -> None:
+    def __init__(
+        self, kind: str, width: int, row_width: int, blocks: int, regressions: int, clue_steps: int = 0
+    ) -> None:
+        """The first `clue_steps` regression steps also give clues to why cells are missing."""
         super().__init__()
+        self.kind = kind
         self.layout = layout = LAYOUTS[kind]
         self.embed = mlp(layout.cell_features, width, width)
         self.embed_rows = mlp(layout.unit_features, row_width, row_width)
         self.blocks = nn.ModuleList(Block(layout, width, row_width) for _ in range(blocks))
-        self.regressions = nn.ModuleList(Regression(layout, width, row_width) for _ in range(regressions))
+        self.regressions = nn.ModuleList(
+            Regression(layout, width, row_width, step < clue_steps) for step in range(regressions)
+        )
         self.norm, self.from_row = nn.LayerNorm(width), nn.Linear(row_width, width)
         self.head = mlp(width, width, 4 + len(STARTING_LOADINGS))
         with torch.no_grad():
             self.head.get_parameter("2.weight").mul_(0.1)
             self.head.get_parameter("2.bias").copy_(torch.tensor([0, 0, -1, -1, *STARTING_LOADINGS]))
 
-    def view(self, matrices: Floats, target: Mask, is_panel: bool) -> View:
-        if self.layout.ordered:
-            view = panel_view.panel_view(matrices, target)
-        else:
-            view = table_view.table_view(matrices, target, is_panel)
-        return View(*(field.to(self.norm.weight.device) for field in view))
-
-    def forward(
-        self, matrices: Floats, target: Mask, is_panel: bool = True, bystanders: int = 0
-    ) -> Prediction:
-        """Predict from `matrices` (batch, unit, time), which are NaN wherever a cell is not seen."""
-        view, donors, places = set_aside(self.view(matrices, target, is_panel), matrices.shape[1], bystanders)
+    def forward(self, inputs: Inputs) -> Prediction:
+        view, donors, places = inputs
         cells, rows = self.embed(view.cell_features), self.embed_rows(view.unit_features)
         state = Regression.start(view, self.layout)
         for block, regression in zip_longest(self.blocks, self.regressions):
@@ -62,7 +57,7 @@ class Expert(nn.Module):
                 cells, rows, state = regression(cells, rows, view, donors, state)
 
         out = self.head(self.norm(cells + self.from_row(rows)[:, :, None]))
-        out, z, sd = (take(x, places[:, : matrices.shape[1]]) for x in (out, state.z, state.log_sd.exp()))
+        out, z, sd = (take(x, places) for x in (out, state.z, state.log_sd.exp()))
         z = z + 0.5 * sd * out[..., 0]
         growth = (view.bend * z).clamp(-MOST_GROWTH, MOST_GROWTH).expm1()
         sd = view.slope.abs() * (1 + growth) * sd * out[..., 1].clamp(-6, 6).exp()

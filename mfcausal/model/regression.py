@@ -7,7 +7,8 @@ from torch import Tensor, nn
 
 from mfcausal.model.attention import HEADS, Affinity, mlp
 from mfcausal.model.bystanders import Donors, take
-from mfcausal.model.view import Layout, View
+from mfcausal.model.missingness import CLUES, missingness_clues
+from mfcausal.model.view import Layout, View, squash
 
 UNSEEN_NOISE = 1e8  # a cell this noisy is as good as missing, so one inverse serves every pattern of gaps
 LEAST_NOISE = 2e-4
@@ -39,7 +40,7 @@ class Process(NamedTuple):
         matrices = covariance.flatten(0, 1).mT  # column-major, as LAPACK wants them
         chunk = CACHED_VALUES // matrices[0].numel() + 1 if matrices.is_cpu else len(matrices)
         for some in matrices.split(chunk):
-            some.copy_(torch.cholesky_inverse(torch.linalg.cholesky(some)))
+            some.copy_(inverse(torch.linalg.cholesky(some)))
         return covariance
 
     def by_kernel(self, vectors: Tensor) -> Tensor:
@@ -64,7 +65,7 @@ class State(NamedTuple):
 
 
 class Regression(nn.Module):
-    def __init__(self, layout: Layout, width: int, row_width: int) -> None:
+    def __init__(self, layout: Layout, width: int, row_width: int, gives_clues: bool) -> None:
         super().__init__()
         self.ordered = layout.ordered
         self.sizes = [len(layout.kernel_priors), 1, 1, layout.leads + HEADS + layout.ordered]
@@ -75,6 +76,7 @@ class Regression(nn.Module):
         self.donors = Affinity(row_width, layout.unit_pairs)
         self.cell = nn.Linear(width, 2)
         self.to_cells, self.to_rows = nn.Linear(CELL_NEWS, width), nn.Linear(3 * settings + 1, row_width)
+        self.from_clues = nn.Linear(CLUES, width, bias=False) if gives_clues else None
         with torch.no_grad():
             self.choose.get_parameter("2.weight").mul_(0.1)
             self.cell.weight *= 0.1
@@ -128,6 +130,9 @@ class Regression(nn.Module):
             pull = pull + ((imbalance - imbalance.detach())[:, :, None] @ precision)[:, :, 0]
         smooth = prior + (gap - process.noise * pull).float()
 
+        if self.from_clues is not None:
+            expected = torch.where(view.seen > 0, view.z - (pull / diagonal).float(), smooth).detach()
+            cells = cells + self.from_clues(missingness_clues(expected, log_sd.exp(), view.seen))
         change = smooth.diff(dim=2, prepend=smooth[..., :1]) if self.ordered else smooth.abs()
         news = [
             squash(smooth),
@@ -199,14 +204,18 @@ class Regression(nn.Module):
         return torch.cat(own, -1).float(), torch.cat(pooled, -1).float()
 
 
+def inverse(factor: Tensor) -> Tensor:
+    """From Cholesky factors. On a GPU, `cholesky_inverse` may take them one at a time."""
+    if factor.is_cpu:
+        return torch.cholesky_inverse(factor)
+    identity = torch.eye(factor.shape[-1], dtype=factor.dtype, device=factor.device)
+    root = torch.linalg.solve_triangular(factor, identity, upper=False)
+    return root.mT @ root
+
+
 def missing_covariance(precision: Tensor, fit: Tensor, seen: Tensor) -> Tensor:
     """The mean posterior covariance of unseen cells, as in the EM algorithm."""
     unseen = (1 - seen) * fit.clamp_max(4).sqrt()
     shortfall = (precision * unseen[..., None]).mul_(unseen[..., None, :]).mean(1, keepdim=True)
     ceiling = torch.diag_embed(unseen.square().mean(1, keepdim=True))
     return UNSEEN_NOISE * (ceiling - UNSEEN_NOISE * shortfall)
-
-
-def squash(values: Tensor) -> Tensor:
-    """Linear near zero and like a square root far out: cheaper than asinh."""
-    return values * (1 + values.abs()).rsqrt()

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from mfcausal.arrays import Floats, Mask
+from mfcausal.model.levels import Steps, two_way
 from mfcausal.model.view import (
     STRAIGHT,
     TINY,
@@ -40,6 +41,13 @@ def standardised(values: Floats, seen: Mask) -> tuple[Floats, Floats, Floats]:
     centre = mean(values, seen, -2)
     scale = rms(values - centre, seen, -2) + 1e-13 * np.abs(centre) + TINY
     return (values - centre) * seen / scale, centre, scale
+
+
+def standardised_periods(values: Floats, seen: Mask) -> tuple[Floats, Floats, Floats]:
+    """As if each period had every unit: hiding the large ones must not look like a change in the others."""
+    guess = np.add(*two_way(values, Steps(seen)))
+    z, centre, scale = standardised(np.where(seen, values, guess), np.ones_like(seen))
+    return z * seen, centre, scale
 
 
 def skewness(z: Floats, seen: Mask) -> Floats:
@@ -83,7 +91,8 @@ def table_view(matrices: Floats, target: Mask, one_outcome: bool) -> View:
     seen = ~np.isnan(matrices)
     y = np.where(seen, matrices, 0)
     start, reach = (common_logarithm if one_outcome else column_logarithms)(y, seen)
-    z, centre, scale = standardised(np.log1p((y - start) / reach * seen), seen)
+    logged = np.log1p((y - start) / reach * seen)
+    z, centre, scale = (standardised_periods if one_outcome else standardised)(logged, seen)
 
     correlation = pairwise_correlation(z, seen.astype(float))
     lowest, highest = z.min(1, keepdims=True), z.max(1, keepdims=True)

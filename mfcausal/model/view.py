@@ -69,6 +69,11 @@ def single(values: Floats | Mask) -> Tensor:
     return torch.from_numpy(np.ascontiguousarray(values, np.float32))
 
 
+def squash(values: Tensor) -> Tensor:
+    """Linear near zero and like a square root far out: cheaper than asinh."""
+    return values * (1 + values.abs()).rsqrt()
+
+
 def features(columns: Sequence[Floats | Mask | float], shape: tuple[int, ...]) -> Tensor:
     """Broadcast the columns to `shape` and stack them on a new last axis."""
     stacked = np.empty((len(columns), *shape), np.float32)

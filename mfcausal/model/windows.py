@@ -13,11 +13,20 @@ from mfcausal.arrays import Floats, Ints, Mask
 from mfcausal.model.row_sets import row_sets
 from mfcausal.model.view import mean
 
-MOST_PERIODS = 256
-PERIODS_PER_TILE = 96  # the targets' share of a long panel's window
 PERIODS_AFTER_TILE = 16
 MOST_COLUMNS = 64
 COLUMNS_PER_TILE = 16
+
+
+class Reach(NamedTuple):
+    """The most periods in a window, and the targets' share of them if the panel is longer."""
+
+    periods: int
+    tile: int
+
+
+# Cost is cubic in periods, and only a long treatment gains much from a longer past.
+USUAL_REACH, LONG_REACH = Reach(256, 96), Reach(400, 176)
 
 
 class Window(NamedTuple):
@@ -41,49 +50,50 @@ def period_tiles(visible: Floats, target: Mask) -> Iterator[tuple[Ints, Mask]]:
     """Overlapping spans of time. Targets far from anything seen get every third period, and so on."""
     periods = target.shape[1]
     clock = np.arange(periods)
-    if periods <= MOST_PERIODS:
+    reach = LONG_REACH if target.any(0).sum() > USUAL_REACH.tile else USUAL_REACH
+    if periods <= reach.periods:
         yield clock, target
         return
     seen, left, stride = ~np.isnan(visible), target.copy(), 1
     while left.any():
         for offset in range(stride):
             grid = clock[offset::stride]
-            for columns, core in spans(grid, left[:, grid].sum(0) > 0):
+            for columns, core in spans(grid, left[:, grid].sum(0) > 0, reach):
                 enough = seen[:, columns].sum(1, keepdims=True) >= np.minimum(
                     seen.sum(1, keepdims=True) / (2 * stride), 48
                 )
                 owned = (
                     left[:, columns]
                     & core
-                    & (enough | (len(grid) <= MOST_PERIODS))
+                    & (enough | (len(grid) <= reach.periods))
                     & seen[:, columns].any(1, keepdims=True)
                 )
                 if owned.any():
                     left[:, columns] &= ~owned
                     yield columns, owned
-        if periods <= MOST_PERIODS * stride:
+        if periods <= reach.periods * stride:
             break
-        stride = min(3 * stride, ceil(periods / MOST_PERIODS))
+        stride = min(3 * stride, ceil(periods / reach.periods))
     # Rows with so few seen cells that every grid missed them bring those cells along.
     for row in np.flatnonzero(left.any(1)):
-        anchors = np.flatnonzero(seen[row])[-PERIODS_PER_TILE:]
+        anchors = np.flatnonzero(seen[row])[-reach.tile :]
         wanted = np.flatnonzero(left[row])
-        for part in np.array_split(wanted, ceil(len(wanted) / PERIODS_PER_TILE)):
+        for part in np.array_split(wanted, ceil(len(wanted) / reach.tile)):
             columns = np.union1d(anchors, part)
             yield columns, (np.arange(len(left)) == row)[:, None] & np.isin(columns, part)
 
 
-def spans(grid: Ints, wanted: Mask) -> Iterator[tuple[Ints, Mask]]:
+def spans(grid: Ints, wanted: Mask, reach: Reach) -> Iterator[tuple[Ints, Mask]]:
     """Spans of the grid that hold each wanted period once in their core, mostly with its past."""
-    if len(grid) <= MOST_PERIODS:
+    if len(grid) <= reach.periods:
         yield grid, wanted
         return
     wanted = wanted.copy()
     while wanted.any():
         first = int(wanted.argmax())
-        stop = min(max(first + PERIODS_PER_TILE + PERIODS_AFTER_TILE, MOST_PERIODS), len(grid))
+        stop = min(max(first + reach.tile + PERIODS_AFTER_TILE, reach.periods), len(grid))
         end = stop if stop == len(grid) else stop - PERIODS_AFTER_TILE
-        span = np.arange(stop - MOST_PERIODS, stop)
+        span = np.arange(stop - reach.periods, stop)
         yield grid[span], wanted[span] & (span < end)
         wanted[:end] = False
 

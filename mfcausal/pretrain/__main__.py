@@ -19,7 +19,9 @@ from mfcausal.pretrain.train import Recipe, train
 def shipped_recipe(kind: str) -> Recipe:
     config = json.loads((SHIPPED_WEIGHTS / f"{kind}.json").read_text())
     recorded = config["network"] | config["training"]
-    return Recipe(**{setting.name: recorded[setting.name] for setting in fields(Recipe)})
+    return Recipe(
+        **{setting.name: recorded[setting.name] for setting in fields(Recipe) if setting.name in recorded}
+    )
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -30,12 +32,15 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--out", type=Path, default=Path("checkpoints"), help="default: %(default)s")
     parser.add_argument("--device", default="cpu", help="cpu or cuda")
     parser.add_argument("--threads", type=int, default=1, help="default: %(default)s")
+    parser.add_argument("--workers", type=int, default=0, help="more processes that make problems")
     options = vars(parser.parse_args(argv))
-    chosen, folder, device, threads = map(options.pop, ("kind", "out", "device", "threads"))
+    chosen, folder, device, threads, workers = map(
+        options.pop, ("kind", "out", "device", "threads", "workers")
+    )
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
     for kind in [chosen] if chosen else EXPERTS:
-        train(replace(shipped_recipe(kind), **options), folder, device)
+        train(replace(shipped_recipe(kind), **options), folder, device, workers)
 
 
 if __name__ == "__main__":

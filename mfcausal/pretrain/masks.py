@@ -7,22 +7,34 @@ from mfcausal.arrays import Floats, Ints, Mask
 from mfcausal.pretrain.series import chance, log_uniform, pick
 
 DESIGNS = {"one": 2.3, "block": 3.5, "staggered": 3.0, "switching": 0.8, "scattered": 0.4}
+SELECTIONS = {
+    "random": 3.2,
+    "size": 1.5,
+    "traits": 3.6,
+    "level": 0.5,
+    "trend": 0.5,
+    "exposure": 0.2,
+    "dip": 0.5,
+}
 
 
 def choose_units(rng: Generator, y: Floats, traits: Floats, first: int, count: int) -> Ints:
-    """At random, on hidden traits, or on the size, level, trend or dip seen before period `first`."""
+    """At random, on hidden traits, or on something seen before period `first`."""
     past, score = y[:, :first] - y[:, :first].mean(0), np.zeros(len(y))
-    match pick(rng, {"random": 3.4, "size": 1.3, "traits": 4.0, "level": 0.4, "trend": 0.5, "dip": 0.4}):
+    match pick(rng, SELECTIONS):
         case "size":  # errors are counted in the outcome's units, so large units matter most
-            return np.argsort(np.log(y[:, :first].std(1) + 1e-9) + rng.gumbel(size=len(y)))[-count:]
+            size = y[:, :first].std(1) if chance(rng, 0.4) else np.abs(y[:, :first]).mean(1)
+            return np.argsort(np.log(size + 1e-9) + rng.gumbel(size=len(y)))[-count:]
         case "traits":
             score = rng.standard_normal(len(traits)) @ traits
         case "level":
             score = past.mean(1)
         case "trend":
             score = past @ np.linspace(-1, 1, first)
+        case "exposure":
+            score = past @ (y[:, :first].mean(0) - y[:, :first].mean())
         case "dip":
-            score = past[:, -int(rng.integers(1, 4)) :].mean(1) - past.mean(1)
+            score = past[:, -rng.integers(1, 4) :].mean(1) - past[:, -rng.choice([4, 8, first]) :].mean(1)
     score = score / (score.std() + 1e-12) * rng.uniform(0.5, 3.5) * rng.choice([-1, 1])
     return np.argsort(score + rng.gumbel(size=len(y)))[-count:]
 

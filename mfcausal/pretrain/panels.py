@@ -104,8 +104,22 @@ def odd_ones(clock: Clock, units: int, typical: Floats) -> Floats:
 
 def unit_noise_scale(rng: Generator, level: Floats, most: float) -> Floats:
     spread = rng.uniform(0, most)
-    tie = rng.normal(-0.3, 0.5) * chance(rng, 0.6)
+    tie = rng.normal(-0.4, 0.5) * chance(rng, 0.7)
     return np.exp(spread * (rng.standard_normal(len(level)) + tie * level))[:, None]
+
+
+def amount(rng: Generator, z: Floats, spread: float) -> Floats:
+    """Amounts mostly differ far more between units than over time."""
+    if chance(rng, 0.3):
+        return np.exp(np.clip(z * spread, -7, 7))
+    movement = z.std(1).mean() + 1e-9
+    logs = z * min(log_uniform(rng, 0.03, 0.7) / movement, 2.2)
+    missing_spread = np.sqrt(max(rng.uniform(0.3, 2) ** 2 - logs.var(), 0))
+    size = rng.standard_normal((len(z), 1))
+    if chance(rng, 0.6):  # large units are calmer
+        early = np.abs(np.diff(z - z.mean(0))[:, : z.shape[1] // 2]).mean(1)
+        size = 0.8 * size - 0.6 * standardise(np.log(early + 1e-3)[None]).T
+    return np.exp(np.clip(logs + missing_spread * size, -9, 9))
 
 
 def measure(rng: Generator, latent: Floats, odds: dict[str, float]) -> Floats:
@@ -117,11 +131,10 @@ def measure(rng: Generator, latent: Floats, odds: dict[str, float]) -> Floats:
         case "amount" if chance(rng, 0.15):  # between sums and products
             return np.logaddexp(0, 2 * z + rng.uniform(1, 6)) ** rng.uniform(1.5, 4)
         case "amount":
-            return np.exp(np.clip(z * log_uniform(rng, 0.1, 2.2), -8, 8))
+            return amount(rng, z, log_uniform(rng, 0.1, 2.2))
         case "count":
-            return (
-                rng.poisson(np.exp(np.clip(z * rng.uniform(0.3, 1.8), -7, 7)) * log_uniform(rng, 0.1, 1000))
-                * 1.0
+            return rng.poisson(amount(rng, z, rng.uniform(0.3, 1.8)) * log_uniform(rng, 0.1, 1000)).astype(
+                float
             )
         case "share":
             return expit(z * rng.uniform(0.3, 1.8) + rng.normal(0, 1.2))
@@ -166,7 +179,11 @@ def economy_panel(rng: Generator, units: int, periods: int) -> World:
     y += size * log_uniform(rng, 0.1, 8) * exposure * clock.mixture(1, SHARED | seasonal)
     if chance(rng, 0.12):
         y += (rng.random(y.shape) < 0.01) * rng.standard_t(3, y.shape) * 2 * size
-    y += size * log_uniform(rng, 0.3, 15) * level[:, None]
+    if chance(rng, 0.12):  # lasting differences in growth
+        y += (
+            size * log_uniform(rng, 0.5, 5) * rng.standard_normal((units, 1)) * clock.mixture(1, {"trend": 1})
+        )
+    y += size * log_uniform(rng, 0.3, 20) * level[:, None]
     if chance(rng, 0.3):  # units drift together, or apart
         centre = y.mean(0)
         y = centre + (y - centre) * np.exp(rng.normal(0, 0.22) * clock.mixture(1, SLOW))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from mfcausal.arrays import Floats, Mask
-from mfcausal.pretrain import markets, masks, panels, tables
+from mfcausal.pretrain import markets, masks, panels, records, tables
 from mfcausal.pretrain.series import chance, log_uniform, pick
 
 FAMILIES = {
@@ -33,12 +33,10 @@ def panel_problem(rng: Generator, units: int, periods: int) -> Problem:
         "economy": 4 - long,
         "transition": 0.7,
         "people": 0.3 + 1.5 * short,
-        "market": 2.5 - short + 2 * long,
+        "market": 3 - short + 2.5 * long,
     }
     truth, traits = FAMILIES[pick(rng, odds)](rng, units, periods)
-    if chance(rng, 0.06):  # published figures are rounded
-        step = np.abs(np.diff(truth)).mean() * log_uniform(rng, 0.1, 1.5) + 1e-12
-        truth = np.round(truth / step) * step
+    truth = records.recorded(rng, truth)
     target = masks.treatment(rng, truth, traits)
     return Problem(truth, target | masks.gaps(rng, target), target)
 
@@ -50,11 +48,11 @@ def table_problem(rng: Generator, rows: int, columns: int) -> Problem:
 
 
 def panel_shape(rng: Generator) -> tuple[int, int]:
-    spans = {"tiny": (2, 7), "usual": (7, 65), "long": (65, 140), "longest": (140, 257)}
+    spans = {"tiny": (2, 7), "usual": (7, 65), "long": (65, 140), "longest": (140, 401)}
     periods = int(
-        log_uniform(rng, *spans[pick(rng, {"tiny": 0.6, "usual": 7.3, "long": 1.6, "longest": 0.5})])
+        log_uniform(rng, *spans[pick(rng, {"tiny": 0.7, "usual": 6.6, "long": 1.9, "longest": 0.8})])
     )
-    few, cells = chance(rng, 0.1), 6000 if chance(rng, 0.75) else 20_000
+    few, cells = chance(rng, 0.1), rng.choice([6000, 20_000, 50_000], p=[0.7, 0.23, 0.07])
     return int(log_uniform(rng, 2, 9) if few else log_uniform(rng, 8, min(640, cells / periods))), periods
 
 
@@ -63,11 +61,11 @@ def table_shape(rng: Generator) -> tuple[int, int]:
     return int(log_uniform(rng, 16, min(640, 9000 / columns))), columns
 
 
-def batch(rng: Generator, kind: str) -> tuple[Problem, bool]:
+def batch(rng: Generator, kind: str, scale: int = 1) -> tuple[Problem, bool]:
     """Stacked problems of one shape, and whether they are panels. The general expert sees both sorts."""
-    is_panel = kind == "panel" or chance(rng, 0.45)
+    is_panel = kind == "panel" or chance(rng, 0.4)
     rows, columns = panel_shape(rng) if is_panel else table_shape(rng)
     cost = rows * columns * (1 + columns / 150 + rows / (15 * columns))
-    count = int(np.clip(round(1.4 * BATCH_CELLS / cost), 1, LARGEST_BATCH))
+    count = int(np.clip(round(1.4 * scale * BATCH_CELLS / cost), 1, scale * LARGEST_BATCH))
     problems = [(panel_problem if is_panel else table_problem)(rng, rows, columns) for _ in range(count)]
     return Problem(*map(np.stack, zip(*problems, strict=True))), is_panel

@@ -9,6 +9,7 @@ from scipy.signal import lfilter
 from mfcausal.arrays import Floats
 
 BURN_IN = 25
+WANDERING = ("walk", "momentum", "smooth", "jump", "trend")
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:
@@ -41,6 +42,7 @@ class Clock:
         self.freedom = 0.0 if plain or chance(rng, 0.45) else rng.uniform(2.5, 8)
         self.skew = 0.0 if plain or chance(rng, 0.75) else rng.normal(0, 0.3)
         self.spells = 0.0 if plain or chance(rng, 0.75) else rng.uniform(0.05, 0.35)
+        self.fanning = rng.uniform(0.6, 1.6) if chance(rng, 0.7) else rng.uniform(-0.6, 0.6)
         self.volatility = np.ones(periods + BURN_IN)
         if not plain and chance(rng, 0.45):
             path = persist(rng.standard_normal((1, periods)), rng.choice([0.3, 0.9, 1.0]))
@@ -55,9 +57,11 @@ class Clock:
         return (draws + self.skew * (np.abs(draws) - 0.8)) * self.volatility
 
     def draw(self, kind: str, count: int) -> Floats:
-        """Series of one kind, with unit variance around their own means."""
+        """Series of one kind, with about unit variance around their own means."""
         rng, shocks = self.rng, self.shocks(count)
         match kind:
+            case "white":
+                return shocks[:, -self.periods :] / shocks[:, -self.periods :].std()
             case "ar":
                 shocks = persist(shocks, 1 - log_uniform(rng, 0.03, 1.2))
             case "walk":
@@ -85,7 +89,12 @@ class Clock:
                 shocks = shocks[:, :1] * clock + shocks[:, 1:2] * turn * max(rng.uniform(-1, 1), 0)
             case "season":
                 return self.seasons(count, self.season)
-        return standardise(shocks[:, -self.periods :])
+        series = shocks[:, -self.periods :]
+        centred = series - series.mean(1, keepdims=True)
+        # Left centred, a series' past would give away its future wherever units' levels are alike.
+        if kind in WANDERING:
+            series = centred - self.fanning * centred[:, : self.periods // 8 + 1].mean(1, keepdims=True)
+        return series / (np.sqrt(np.mean(centred * centred) + 0.02 * np.mean(series * series)) + 1e-9)
 
     def seasons(self, count: int, length: int) -> Floats:
         """A repeating shape, smooth or jagged, that may drift from one cycle to the next."""

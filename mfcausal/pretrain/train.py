@@ -2,21 +2,23 @@
 
 import json
 import time
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import torch
 from safetensors import safe_open
 from safetensors.torch import load_file, save
+from torch import Tensor
 from tqdm import tqdm
 
 from mfcausal.files import atomic_path
-from mfcausal.model.bystanders import bystander_count
 from mfcausal.model.checkpoint import save_expert
 from mfcausal.model.network import Expert
-from mfcausal.pretrain.loss import loss
-from mfcausal.pretrain.prior import batch
+from mfcausal.pretrain.feed import Lesson, Lessons
+from mfcausal.pretrain.loss import panel_loss, table_loss
 
 WARM_UP = 100
 CHECKPOINT_EVERY = 500
@@ -32,7 +34,14 @@ class Recipe:
     row_width: int = 64
     blocks: int = 4
     regressions: int = 3
+    clue_steps: int = 0
     learning_rate: float = 3e-3
+    batch_scale: int = 1  # 1 suits a processor core; a GPU takes many times that in its stride
+
+    def options(self) -> str:
+        return " ".join(
+            f"--{name.replace('_', '-')} {value}" for name, value in list(asdict(self).items())[1:]
+        )
 
 
 class Run:
@@ -42,7 +51,8 @@ class Run:
         torch.manual_seed(recipe.seed)
         self.recipe, self.device = recipe, device
         self.network = {
-            name: getattr(recipe, name) for name in ("kind", "width", "row_width", "blocks", "regressions")
+            name: getattr(recipe, name)
+            for name in ("kind", "width", "row_width", "blocks", "regressions", "clue_steps")
         }
         self.expert = Expert(**self.network).to(device)
         matrices = [p for p in self.expert.parameters() if p.ndim == 2 and min(p.shape) >= 32]
@@ -51,33 +61,42 @@ class Run:
             torch.optim.Muon(matrices, weight_decay=0.03, adjust_lr_fn="match_rms_adamw"),
             torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.01, fused=True),
         ]
-        self.progress = {"steps": 0, "problems": 0, "skipped_steps": 0, "cpu_seconds": 0.0}
+        self.progress = {"steps": 0, "problems": 0, "skipped_steps": 0, "seconds": 0.0}
 
-    def step(self) -> float:
-        recipe, done, started = self.recipe, self.progress["steps"], time.process_time()
-        rng, recent = np.random.default_rng([recipe.seed, int(done)]), 0.0
-        self.expert.zero_grad()
-        for _ in range(BATCHES_PER_STEP):
-            (truth, hidden, target), is_panel = batch(rng, recipe.kind)
-            visible = np.where(hidden, np.nan, truth)
-            prediction = self.expert(visible, target, is_panel, min(map(bystander_count, visible)))
-            losses = loss(
-                prediction, *(torch.from_numpy(x).to(self.device, torch.float64) for x in (truth, target))
-            )
-            # Small problems come many to a batch; this keeps them from drowning the large ones.
-            (losses.sum() / (8 * max(len(losses), 2)) ** 0.5).backward()
-            recent += losses.mean().item() / BATCHES_PER_STEP
-            self.progress["problems"] += len(losses)
-        if torch.nn.utils.clip_grad_norm_(self.expert.parameters(), 1.0, foreach=True).isfinite():
-            rate = recipe.learning_rate * min((done + 1) / WARM_UP, 1, (1 - done / recipe.steps) / 0.8)
-            for optimiser in self.optimisers:
-                optimiser.param_groups[0]["lr"] = rate
-                optimiser.step()
-        else:
+    def steps(self, workers: int = 0) -> Iterator[float]:
+        """Take the remaining steps, and yield each one's loss."""
+        recipe, done = self.recipe, int(self.progress["steps"])
+        numbers = range(done * BATCHES_PER_STEP, recipe.steps * BATCHES_PER_STEP)
+        lessons = Lessons(recipe.kind, recipe.seed, recipe.batch_scale).stream(numbers, self.device, workers)
+        for step in range(done, recipe.steps):
+            started = time.perf_counter()
+            self.expert.zero_grad()
+            losses = [self.learn(lesson) for lesson in islice(lessons, BATCHES_PER_STEP)]
+            self.update(recipe.learning_rate * min((step + 1) / WARM_UP, 1, (1 - step / recipe.steps) / 0.8))
+            self.progress["steps"] += 1
+            self.progress["seconds"] += time.perf_counter() - started
+            yield float(sum(losses)) / BATCHES_PER_STEP
+
+    def learn(self, lesson: Lesson) -> Tensor:
+        """Add a batch's gradient, and return its mean loss."""
+        loss = panel_loss if lesson.is_panel else table_loss
+        try:
+            losses = loss(self.expert(lesson.inputs), lesson.truth, lesson.target)
+        except torch.linalg.LinAlgError:  # one freak problem must not end a long run
+            return torch.tensor(torch.nan)
+        # Small problems come many to a batch; this keeps them from drowning the large ones.
+        scale = self.recipe.batch_scale
+        (losses.sum() / (8 * scale * max(len(losses), 2 * scale)) ** 0.5).backward()
+        self.progress["problems"] += len(losses)
+        return losses.detach().mean()
+
+    def update(self, rate: float) -> None:
+        if not torch.nn.utils.clip_grad_norm_(self.expert.parameters(), 1.0, foreach=True).isfinite():
             self.progress["skipped_steps"] += 1
-        self.progress["steps"] += 1
-        self.progress["cpu_seconds"] += time.process_time() - started
-        return recent
+            return
+        for optimiser in self.optimisers:
+            optimiser.param_groups[0]["lr"] = rate
+            optimiser.step()
 
     def save(self, path: Path) -> None:
         tensors = {f"expert/{name}": value for name, value in self.expert.state_dict().items()}
@@ -86,15 +105,12 @@ class Run:
                 tensors |= {f"{number}/{index}/{name}": value for name, value in state.items()}
         notes = {"recipe": json.dumps(asdict(self.recipe)), "progress": json.dumps(self.progress)}
         with atomic_path(path) as temporary:
-            temporary.write_bytes(save(tensors, notes))
-        training = asdict(self.recipe) | self.progress | {"cpu_seconds": round(self.progress["cpu_seconds"])}
-        options = " ".join(
-            f"--{name.replace('_', '-')} {value}" for name, value in list(asdict(self.recipe).items())[1:]
-        )
+            temporary.write_bytes(save({name: value.cpu() for name, value in tensors.items()}, notes))
+        training = asdict(self.recipe) | self.progress | {"seconds": round(self.progress["seconds"])}
         config = {
             "network": self.network,
             "parameters": sum(p.numel() for p in self.expert.parameters()),
-            "command": f"python -m mfcausal.pretrain {self.recipe.kind} {options}",
+            "command": f"python -m mfcausal.pretrain {self.recipe.kind} {self.recipe.options()}",
             "training": {name: value for name, value in training.items() if name not in self.network}
             | {"data": "synthetic only", "device": self.device, "torch": torch.__version__},
         }
@@ -103,12 +119,12 @@ class Run:
     def resume(self, path: Path) -> None:
         with safe_open(path, "pt") as file:
             notes = file.metadata()
-        if json.loads(notes["recipe"]) != asdict(self.recipe):
+        if (recorded := Recipe(**json.loads(notes["recipe"]))) != self.recipe:
             raise SystemExit(
-                f"{path} holds a run with other settings, {notes['recipe']}. "
+                f"{path} holds a run with other settings, {recorded.options()}. "
                 "Repeat them, or choose another --out."
             )
-        self.progress, tensors = json.loads(notes["progress"]), load_file(path)
+        self.progress, tensors = self.progress | json.loads(notes["progress"]), load_file(path)
         self.expert.load_state_dict({name: tensors[f"expert/{name}"] for name in self.expert.state_dict()})
         for number, optimiser in enumerate(self.optimisers):
             saved = optimiser.state_dict()
@@ -118,16 +134,16 @@ class Run:
             optimiser.load_state_dict(saved)
 
 
-def train(recipe: Recipe, folder: Path, device: str = "cpu") -> None:
+def train(recipe: Recipe, folder: Path, device: str = "cpu", workers: int = 0) -> None:
     """Train into `folder`, carrying on from its checkpoint if it has one."""
     folder.mkdir(parents=True, exist_ok=True)
     run, checkpoint = Run(recipe, device), folder / f"{recipe.kind}.checkpoint"
     if checkpoint.exists():
         run.resume(checkpoint)
     done, recent = int(run.progress["steps"]), []
-    bar = tqdm(range(done + 1, recipe.steps + 1), recipe.kind, recipe.steps, initial=done, mininterval=5)
-    for step in bar:
-        recent.append(run.step())
-        bar.set_postfix(loss=f"{np.mean(recent[-CHECKPOINT_EVERY:]):.3f}", refresh=False)
+    bar = tqdm(run.steps(workers), recipe.kind, recipe.steps, initial=done, mininterval=5)
+    for step, value in enumerate(bar, done + 1):
+        recent.append(value)
+        bar.set_postfix(loss=f"{np.nanmean(recent[-CHECKPOINT_EVERY:]):.3f}", refresh=False)
         if step % CHECKPOINT_EVERY == 0 or step == recipe.steps:
             run.save(checkpoint)

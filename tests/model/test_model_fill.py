@@ -11,6 +11,7 @@ from mfcausal.methods import MatrixFormer, SDiD
 from mfcausal.methods.matrixformer import SHIPPED_WEIGHTS
 from mfcausal.model import bystanders, row_sets, windows
 from mfcausal.model.ensemble import ERROR_CORRELATION, GENERAL_PENALTY, Cells, blend, general_share
+from mfcausal.model.table_view import table_view
 from mfcausal.pretrain.prior import panel_problem
 
 
@@ -122,10 +123,25 @@ def test_windows_are_bounded_and_own_every_target(shape, design, ordered):
     owned = np.zeros(shape, int)
     for window in windows.windows(visible, target, ordered):
         grid = np.ix_(window.rows, window.columns)
-        assert len(window.columns) <= windows.MOST_PERIODS and len(window.rows) <= row_sets.MOST_ROWS
+        assert len(window.columns) <= windows.LONG_REACH.periods and len(window.rows) <= row_sets.MOST_ROWS
         assert not ordered or np.isfinite(visible[grid])[window.owned.any(1)].any(1).all()
         owned[grid] += window.owned
     np.testing.assert_array_equal(owned, target)
+
+
+@pytest.mark.parametrize(("length", "periods"), [(30, 256), (150, 400)])
+def test_only_a_long_treatment_pays_for_a_longer_past(length, periods):
+    truth, target = factor_panel(10, 700, length=length)
+    (window,) = windows.windows(np.where(target, np.nan, truth), target, ordered=True)
+    np.testing.assert_array_equal(window.columns, np.arange(700 - periods, 700))
+
+
+def test_hiding_the_largest_units_does_not_move_the_others_in_the_general_view():
+    truth = np.linspace(-50, 50, 12)[:, None] + np.sin(np.arange(10))
+    target = np.zeros(truth.shape, bool)
+    target[-5:, 6:] = True
+    z = table_view(np.where(target, np.nan, truth)[None], target[None], one_outcome=True).z[0, :7]
+    np.testing.assert_allclose(z, z[:, :1].expand_as(z), atol=1e-3)
 
 
 @pytest.mark.parametrize(("units", "periods", "treated", "length"), [(1500, 20, 700, 5), (30, 700, 3, 200)])
@@ -192,8 +208,9 @@ def test_bad_settings_are_explained(settings, message):
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-def test_cuda_gives_the_answers_of_the_cpu():
-    problem = factor_panel()
+@pytest.mark.parametrize("shape", [(30, 24), (500, 24), (12, 300)])
+def test_cuda_gives_the_answers_of_the_cpu(shape):
+    problem = factor_panel(*shape)
     np.testing.assert_allclose(
         fill(*problem, MatrixFormer(device="cuda")).values, fill(*problem).values, atol=1e-2
     )

@@ -2,21 +2,25 @@ import json
 import re
 import subprocess
 import sys
+from itertools import islice
 
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import load, save
 
 from mfcausal.methods import MatrixFormer
 from mfcausal.methods.matrixformer import SHIPPED_WEIGHTS
 from mfcausal.model.ensemble import Cells
 from mfcausal.model.levels import Steps, two_way
+from mfcausal.model.missingness import missingness_clues
 from mfcausal.model.network import SOURCES, Prediction
 from mfcausal.model.regression import UNSEEN_NOISE, Process
 from mfcausal.model.stitch import stitch
 from mfcausal.model.windows import Window
 from mfcausal.pretrain import prior, train
-from mfcausal.pretrain.loss import spread
+from mfcausal.pretrain.feed import Lessons
+from mfcausal.pretrain.loss import spread, table_loss
 from mfcausal.uncertainty.averages import averaging
 
 TINY = {"width": 32, "row_width": 32, "blocks": 2, "regressions": 1}
@@ -32,8 +36,7 @@ def test_a_resumed_run_is_the_same_run_and_loads_as_a_method(kind, tmp_path):
     recipe = train.Recipe(kind, steps=4, **TINY)
     train.train(recipe, tmp_path / "whole")
     interrupted = train.Run(recipe, "cpu")
-    interrupted.step()
-    interrupted.step()
+    list(islice(interrupted.steps(), 2))
     (tmp_path / "resumed").mkdir()
     interrupted.save(tmp_path / "resumed" / f"{kind}.checkpoint")
     train.train(recipe, tmp_path / "resumed")
@@ -48,6 +51,59 @@ def test_a_resumed_run_is_the_same_run_and_loads_as_a_method(kind, tmp_path):
     assert np.isfinite(resumed.fill(visible, np.isnan(visible)).values).all()
     with pytest.raises(SystemExit, match="other settings"):
         train.train(train.Recipe(kind, steps=5, **TINY), tmp_path / "whole")
+
+
+def test_workers_change_nothing_but_the_speed(tmp_path):
+    for workers in ("0", "2"):
+        options = ["general", "--steps", "3", "--batch-scale", "1", "--workers", workers]
+        subprocess.run(
+            [sys.executable, "-m", "mfcausal.pretrain", *options, "--out", tmp_path / workers], check=True
+        )
+    alone, helped = (MatrixFormer(weights=tmp_path / workers) for workers in ("0", "2"))
+    assert alone.fingerprint() == helped.fingerprint()
+
+
+def test_files_of_version_0_1_still_open(tmp_path):
+    """They name no clue steps and no batch scale, and count processor seconds."""
+    recipe, checkpoint = train.Recipe("general", steps=2, **TINY), tmp_path / "general.checkpoint"
+    run = train.Run(recipe, "cpu")
+    next(run.steps())
+    run.save(checkpoint)
+    (tmp_path / "general.json").write_text(json.dumps({"network": {"kind": "general", **TINY}}))
+    notes = {
+        "recipe": json.dumps({"kind": "general", "steps": 2, "seed": 0, "learning_rate": 3e-3, **TINY}),
+        "progress": json.dumps({"steps": 1, "problems": 4, "skipped_steps": 0, "cpu_seconds": 0.1}),
+    }
+    checkpoint.write_bytes(save(load(checkpoint.read_bytes()), notes))
+
+    table = np.array([[1, 2], [2, 3], [4, np.nan]])
+    assert np.isfinite(
+        MatrixFormer(ordered=False, weights=tmp_path).fill(table, np.isnan(table)).values
+    ).all()
+    train.train(recipe, tmp_path)
+    assert json.loads((tmp_path / "general.json").read_text())["training"]["steps"] == 2
+
+
+def test_large_batches_still_teach_the_use_of_bystanders(monkeypatch):
+    monkeypatch.setattr(prior, "panel_shape", lambda rng: (300, 20))
+    lessons = Lessons("panel", seed=0, batch_scale=8)
+    assert any(lessons[number].inputs.donors.bystanders.numel() for number in range(4))
+
+
+def test_the_table_loss_asks_for_the_mean_of_a_binary_column():
+    truth = torch.tensor([0.0, 0, 0, 1]).double().view(1, 4, 1)
+    fill = torch.tensor(0.25, dtype=torch.float64, requires_grad=True)
+    errors = torch.full((1, 4, 1, sum(SOURCES.values())), 0.1), torch.full((1, 4, 1, 2), 0.2)
+    table_loss(Prediction(fill.expand(1, 4, 1), *errors), truth, torch.ones_like(truth)).backward()
+    assert fill.grad.item() == pytest.approx(0, abs=1e-9)
+
+
+def test_the_clues_say_how_steeply_cells_go_missing_for_their_own_value():
+    rng = np.random.default_rng(0)
+    values = rng.standard_normal((1, 20_000, 3)) / 2
+    seen = rng.logistic(size=values.shape) > values * [0.8, 0, -0.8] - 1
+    tensors = (torch.tensor(x, dtype=torch.float32) for x in (values, np.ones_like(values), seen))
+    np.testing.assert_allclose(missingness_clues(*tensors)[0, 0, :, 0] / 3, [0.8, 0, -0.8], atol=0.13)
 
 
 def test_the_command_rebuilds_both_experts_with_the_shipped_settings(tmp_path):
