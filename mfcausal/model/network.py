@@ -29,9 +29,16 @@ class Prediction(NamedTuple):
 
 class Expert(nn.Module):
     def __init__(
-        self, kind: str, width: int, row_width: int, blocks: int, regressions: int, clue_steps: int = 0
+        self,
+        kind: str,
+        width: int,
+        row_width: int,
+        blocks: int,
+        regressions: int,
+        clue_steps: int = 0,
+        denoising_steps: int = 0,
     ) -> None:
-        """The first `clue_steps` regression steps also give clues to why cells are missing."""
+        """The first few regressions give clues to missingness, and the last few denoise their donors."""
         super().__init__()
         self.kind = kind
         self.layout = layout = LAYOUTS[kind]
@@ -39,7 +46,8 @@ class Expert(nn.Module):
         self.embed_rows = mlp(layout.unit_features, row_width, row_width)
         self.blocks = nn.ModuleList(Block(layout, width, row_width) for _ in range(blocks))
         self.regressions = nn.ModuleList(
-            Regression(layout, width, row_width, step < clue_steps) for step in range(regressions)
+            Regression(layout, width, row_width, step < clue_steps, step >= regressions - denoising_steps)
+            for step in range(regressions)
         )
         self.norm, self.from_row = nn.LayerNorm(width), nn.Linear(row_width, width)
         self.head = mlp(width, width, 4 + len(STARTING_LOADINGS))

@@ -40,7 +40,7 @@ class Process(NamedTuple):
         matrices = covariance.flatten(0, 1).mT  # column-major, as LAPACK wants them
         chunk = CACHED_VALUES // matrices[0].numel() + 1 if matrices.is_cpu else len(matrices)
         for some in matrices.split(chunk):
-            some.copy_(inverse(torch.linalg.cholesky(some)))
+            some.copy_(torch.cholesky_inverse(torch.linalg.cholesky(some)))
         return covariance
 
     def by_kernel(self, vectors: Tensor) -> Tensor:
@@ -62,10 +62,11 @@ class State(NamedTuple):
     advice: Tensor  # shaped like settings: the move that the whole panel's likelihood asks for
     doubt: Tensor  # (batch, 1, time, time): what filled donors lack in covariance
     log_sd: Tensor
+    miss: Tensor  # each seen cell less what the rest of its row predicts
 
 
 class Regression(nn.Module):
-    def __init__(self, layout: Layout, width: int, row_width: int, gives_clues: bool) -> None:
+    def __init__(self, layout: Layout, width: int, row_width: int, gives_clues: bool, denoises: bool) -> None:
         super().__init__()
         self.ordered = layout.ordered
         self.sizes = [len(layout.kernel_priors), 1, 1, layout.leads + HEADS + layout.ordered]
@@ -77,7 +78,11 @@ class Regression(nn.Module):
         self.cell = nn.Linear(width, 2)
         self.to_cells, self.to_rows = nn.Linear(CELL_NEWS, width), nn.Linear(3 * settings + 1, row_width)
         self.from_clues = nn.Linear(CLUES, width, bias=False) if gives_clues else None
+        self.denoise = nn.Linear(width, 1) if denoises else None
         with torch.no_grad():
+            if self.denoise is not None:
+                self.denoise.weight *= 0.1
+                self.denoise.bias.fill_(-1)
             self.choose.get_parameter("2.weight").mul_(0.1)
             self.cell.weight *= 0.1
 
@@ -85,7 +90,9 @@ class Regression(nn.Module):
     def start(view: View, layout: Layout) -> State:
         priors = [*layout.kernel_priors, -1.0, -1.5] + [0.0] * (layout.leads + HEADS + layout.ordered)
         settings = view.z.new_tensor(priors)
-        return State(view.z, settings, *map(torch.zeros_like, (settings, view.kernels[:, :1], view.z)))
+        return State(
+            view.z, settings, *map(torch.zeros_like, (settings, view.kernels[:, :1], view.z, view.z))
+        )
 
     def forward(
         self, cells: Tensor, rows: Tensor, view: View, lenders: Donors, state: State
@@ -94,9 +101,13 @@ class Regression(nn.Module):
         choice = self.choose(torch.cat([normal, normal.mean(1, keepdim=True).expand_as(normal)], -1))
         settings = state.settings + self.heed * state.advice + 2 * choice[..., 1:]
         weights, borrowed, noise, gates = settings.split(self.sizes, -1)
-        cell_noise, trust = (2 * self.cell(self.norm(cells))).unbind(-1)
+        normal_cells = self.norm(cells)
+        cell_noise, trust = (2 * self.cell(normal_cells)).unbind(-1)
         pools = self.donor_pools(normal, lenders)
-        paths = torch.cat([state.z, lenders.bystanders], 1)
+        paths = state.z
+        if self.denoise is not None:  # a donor's own noise would blur the factors that it stands for
+            paths = paths - state.miss * (2 * self.denoise(normal_cells)[..., 0]).sigmoid()
+        paths = torch.cat([paths, lenders.bystanders], 1)
         trust = take((trust + 2 * view.seen).sigmoid(), lenders.likeness)
         leads = self.leads(pools, trust, view, lenders.size, paths)
         prior = 0.3 * (gates[:, :, None] @ leads)[:, :, 0]
@@ -118,6 +129,7 @@ class Regression(nn.Module):
             fit = ((gap * pull).sum(2, keepdim=True) + 0.3) / (view.seen.sum(2, keepdim=True) + 0.3)
             diagonal = precision.diagonal(0, 2, 3)
             variance = (1 / diagonal - UNSEEN_NOISE * (1 - view.seen)).clamp_min(LEAST_NOISE) * fit
+            miss = (pull / diagonal).float() * view.seen
             surprise = (pull / diagonal * variance.rsqrt() * view.seen).float()  # leave-one-out residuals
             log_sd = variance.log().float() / 2
             own, advice = self.evidence(
@@ -131,7 +143,7 @@ class Regression(nn.Module):
         smooth = prior + (gap - process.noise * pull).float()
 
         if self.from_clues is not None:
-            expected = torch.where(view.seen > 0, view.z - (pull / diagonal).float(), smooth).detach()
+            expected = torch.where(view.seen > 0, view.z - miss, smooth).detach()
             cells = cells + self.from_clues(missingness_clues(expected, log_sd.exp(), view.seen))
         change = smooth.diff(dim=2, prepend=smooth[..., :1]) if self.ordered else smooth.abs()
         news = [
@@ -146,7 +158,7 @@ class Regression(nn.Module):
         return (
             cells + self.to_cells(torch.stack(news, -1)),
             rows + self.to_rows(torch.cat(row_news, -1)),
-            State(torch.where(view.seen > 0, view.z, smooth), settings, advice, doubt, log_sd),
+            State(torch.where(view.seen > 0, view.z, smooth), settings, advice, doubt, log_sd, miss),
         )
 
     def donor_pools(self, rows: Tensor, lenders: Donors) -> Tensor:
@@ -202,15 +214,6 @@ class Regression(nn.Module):
             squash(score.sum(1, keepdim=True) / (0.3 * information.sum(1, keepdim=True) + 2)),
         ]
         return torch.cat(own, -1).float(), torch.cat(pooled, -1).float()
-
-
-def inverse(factor: Tensor) -> Tensor:
-    """From Cholesky factors. On a GPU, `cholesky_inverse` may take them one at a time."""
-    if factor.is_cpu:
-        return torch.cholesky_inverse(factor)
-    identity = torch.eye(factor.shape[-1], dtype=factor.dtype, device=factor.device)
-    root = torch.linalg.solve_triangular(factor, identity, upper=False)
-    return root.mT @ root
 
 
 def missing_covariance(precision: Tensor, fit: Tensor, seen: Tensor) -> Tensor:

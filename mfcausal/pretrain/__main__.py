@@ -1,4 +1,4 @@
-"""Pretrain experts on synthetic data. Settings default to those of the shipped weights.
+"""Pretrain experts on synthetic data. Settings default to those of the shipped weights' first run.
 
 Run the same command again to resume from its last checkpoint.
 """
@@ -18,10 +18,8 @@ from mfcausal.pretrain.train import Recipe, train
 
 def shipped_recipe(kind: str) -> Recipe:
     config = json.loads((SHIPPED_WEIGHTS / f"{kind}.json").read_text())
-    recorded = config["network"] | config["training"]
-    return Recipe(
-        **{setting.name: recorded[setting.name] for setting in fields(Recipe) if setting.name in recorded}
-    )
+    recorded = config["network"] | config.get("started_from", config)["training"]
+    return Recipe(**{setting.name: recorded[setting.name] for setting in fields(Recipe)})
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -30,17 +28,19 @@ def main(argv: Sequence[str] | None = None) -> None:
     for name, parse in list(get_type_hints(Recipe).items())[1:]:
         parser.add_argument("--" + name.replace("_", "-"), type=parse, default=argparse.SUPPRESS)
     parser.add_argument("--out", type=Path, default=Path("checkpoints"), help="default: %(default)s")
+    parser.add_argument(
+        "--start", type=Path, metavar="FOLDER", help="begin with these weights, not random ones"
+    )
     parser.add_argument("--device", default="cpu", help="cpu or cuda")
     parser.add_argument("--threads", type=int, default=1, help="default: %(default)s")
     parser.add_argument("--workers", type=int, default=0, help="more processes that make problems")
     options = vars(parser.parse_args(argv))
-    chosen, folder, device, threads, workers = map(
-        options.pop, ("kind", "out", "device", "threads", "workers")
-    )
+    chosen, threads = options.pop("kind"), options.pop("threads")
+    running = [options.pop(name) for name in ("out", "device", "workers", "start")]
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
     for kind in [chosen] if chosen else EXPERTS:
-        train(replace(shipped_recipe(kind), **options), folder, device, workers)
+        train(replace(shipped_recipe(kind), **options), *running)
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ def season(clock: Clock, size: Floats, length: int, felt: Floats) -> Floats:
     if length >= 12 and chance(rng, 0.25):  # the season comes earlier in some places
         delay = rng.normal(0, length * log_uniform(rng, 0.01, 0.15), (units, 1))
         common = np.interp(np.arange(clock.periods) - delay, np.arange(clock.periods), common[0])
-    total = felt * common
+    total = (felt + felt.std() * clock.drift(units)) * common
     total += log_uniform(rng, 0.05, 1) * rng.standard_normal((units, 2)) @ clock.seasons(2, length) / 2
     own = clock.seasons(units, length)
     if chance(rng, 0.15):  # opening hours and timetables are revised

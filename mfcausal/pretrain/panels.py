@@ -59,13 +59,15 @@ def factors(clock: Clock, level: Floats, rank: int, odds: dict[str, float]) -> W
     groups, decay = rng.integers(0, rng.integers(2, 13), len(level)), rng.uniform(0.4, 0.95)
     traits = np.array([level, *(loadings(rng, level, groups) for _ in range(rank))])
     paths = np.array([decay**k * clock.mixture(1, odds)[0] for k in range(rank)]).reshape(rank, clock.periods)
-    return traits[1:].T @ paths, traits
+    shifts = clock.drift(len(level)) * (rng.standard_normal((len(level), rank)) @ paths)
+    return traits[1:].T @ paths + shifts, traits
 
 
 def own_paths(clock: Clock, level: Floats, odds: dict[str, float]) -> Floats:
     """Units' own paths, which they may share with neighbours on a map, a tight group, or a near twin."""
     rng, units = clock.rng, len(level)
-    own, fresh = np.split(clock.mixture(2 * units, odds, rng.uniform(0, 0.6)), 2)
+    paths = clock.mixture(2 * units, odds, rng.uniform(0, 0.6))
+    own, fresh = np.split(paths + 0.7 * clock.drift(2 * units), 2)
     match pick(rng, {"none": 6.2, "map": 1.8, "group": 1.5, "twin": 0.5}):
         case "map":
             place = np.column_stack([rng.standard_normal((units, 2)), level * rng.uniform(0, 1.5)])
@@ -176,6 +178,7 @@ def economy_panel(rng: Generator, units: int, periods: int) -> World:
     y += odd_ones(clock, units, y)
     size = y.std()
     exposure = 1 + log_uniform(rng, 0.03, 0.7) * chance(rng, 0.6) * rng.standard_normal((units, 1))
+    exposure = exposure + exposure.std() * clock.drift(units)
     y += size * log_uniform(rng, 0.1, 8) * exposure * clock.mixture(1, SHARED | seasonal)
     if chance(rng, 0.12):
         y += (rng.random(y.shape) < 0.01) * rng.standard_t(3, y.shape) * 2 * size

@@ -29,7 +29,7 @@ class Problem(NamedTuple):
 def panel_problem(rng: Generator, units: int, periods: int) -> Problem:
     short, long = periods < 16, periods > 50
     odds = {
-        "factor": 2 + long,
+        "factor": 3.2,
         "economy": 4 - long,
         "transition": 0.7,
         "people": 0.3 + 1.5 * short,

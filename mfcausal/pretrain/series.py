@@ -38,7 +38,7 @@ class Clock:
     """Draws series that share a length, a season, a tail and a path of volatility."""
 
     def __init__(self, rng: Generator, periods: int, season: int = 0, plain: bool = False) -> None:
-        self.rng, self.periods, self.season = rng, periods, season
+        self.rng, self.periods, self.season, self.plain = rng, periods, season, plain
         self.freedom = 0.0 if plain or chance(rng, 0.45) else rng.uniform(2.5, 8)
         self.skew = 0.0 if plain or chance(rng, 0.75) else rng.normal(0, 0.3)
         self.spells = 0.0 if plain or chance(rng, 0.75) else rng.uniform(0.05, 0.35)
@@ -87,6 +87,9 @@ class Clock:
                 clock = np.linspace(-1, 1, self.periods)
                 turn = np.tanh(rng.uniform(0.5, 4, (count, 1)) * (clock - rng.uniform(-1, 1, (count, 1))))
                 shocks = shocks[:, :1] * clock + shocks[:, 1:2] * turn * max(rng.uniform(-1, 1), 0)
+                if not self.plain and chance(rng, 0.7):  # few trends last
+                    bends = standardise(rng.standard_normal((count, self.periods)).cumsum(1).cumsum(1))
+                    shocks = shocks + rng.uniform(0.3, 2) * bends
             case "season":
                 return self.seasons(count, self.season)
         series = shocks[:, -self.periods :]
@@ -95,6 +98,14 @@ class Clock:
         if kind in WANDERING:
             series = centred - self.fanning * centred[:, : self.periods // 8 + 1].mean(1, keepdims=True)
         return series / (np.sqrt(np.mean(centred * centred) + 0.02 * np.mean(series * series)) + 1e-9)
+
+    def drift(self, count: int) -> Floats:
+        """Slow change in how strongly each unit feels something that they share."""
+        if self.plain or chance(self.rng, 0.3):
+            return np.zeros((count, 1))
+        return log_uniform(self.rng, 0.1, 1) * standardise(
+            self.rng.standard_normal((count, self.periods)).cumsum(1)
+        )
 
     def seasons(self, count: int, length: int) -> Floats:
         """A repeating shape, smooth or jagged, that may drift from one cycle to the next."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,8 +15,9 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 from tqdm import tqdm
 
+from mfcausal.errors import PanelError
 from mfcausal.files import atomic_path
-from mfcausal.model.checkpoint import save_expert
+from mfcausal.model.checkpoint import load_expert, save_expert
 from mfcausal.model.network import Expert
 from mfcausal.pretrain.feed import Lesson, Lessons
 from mfcausal.pretrain.loss import panel_loss, table_loss
@@ -35,8 +37,9 @@ class Recipe:
     blocks: int = 4
     regressions: int = 3
     clue_steps: int = 0
+    denoising_steps: int = 0
     learning_rate: float = 3e-3
-    batch_scale: int = 1  # 1 suits a processor core; a GPU takes many times that in its stride
+    batch_scale: int = 1  # 1 suits a processor core; a GPU wants more
 
     def options(self) -> str:
         return " ".join(
@@ -52,7 +55,15 @@ class Run:
         self.recipe, self.device = recipe, device
         self.network = {
             name: getattr(recipe, name)
-            for name in ("kind", "width", "row_width", "blocks", "regressions", "clue_steps")
+            for name in (
+                "kind",
+                "width",
+                "row_width",
+                "blocks",
+                "regressions",
+                "clue_steps",
+                "denoising_steps",
+            )
         }
         self.expert = Expert(**self.network).to(device)
         matrices = [p for p in self.expert.parameters() if p.ndim == 2 and min(p.shape) >= 32]
@@ -62,6 +73,20 @@ class Run:
             torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.01, fused=True),
         ]
         self.progress = {"steps": 0, "problems": 0, "skipped_steps": 0, "seconds": 0.0}
+        self.earlier: dict[str, Any] = {}
+
+    def start_from(self, folder: Path) -> None:
+        """Begin with the weights of an earlier run, and keep the record of how they were made."""
+        kind = self.recipe.kind
+        try:  # parts that the earlier network lacks keep their random weights
+            self.expert.load_state_dict(load_expert(folder, kind).state_dict(), strict=False)
+        except PanelError as error:
+            raise SystemExit(str(error)) from None
+        except RuntimeError:
+            raise SystemExit(
+                f"{folder} holds a network of other widths. Repeat those in its {kind}.json."
+            ) from None
+        self.earlier = {"started_from": json.loads((folder / f"{kind}.json").read_text())}
 
     def steps(self, workers: int = 0) -> Iterator[float]:
         """Take the remaining steps, and yield each one's loss."""
@@ -110,11 +135,12 @@ class Run:
         config = {
             "network": self.network,
             "parameters": sum(p.numel() for p in self.expert.parameters()),
-            "command": f"python -m mfcausal.pretrain {self.recipe.kind} {self.recipe.options()}",
+            "command": f"python -m mfcausal.pretrain {self.recipe.kind} {self.recipe.options()}"
+            + " --start FOLDER" * bool(self.earlier),
             "training": {name: value for name, value in training.items() if name not in self.network}
             | {"data": "synthetic only", "device": self.device, "torch": torch.__version__},
         }
-        save_expert(self.expert, config, path.parent)
+        save_expert(self.expert, config | self.earlier, path.parent)
 
     def resume(self, path: Path) -> None:
         with safe_open(path, "pt") as file:
@@ -134,10 +160,14 @@ class Run:
             optimiser.load_state_dict(saved)
 
 
-def train(recipe: Recipe, folder: Path, device: str = "cpu", workers: int = 0) -> None:
+def train(
+    recipe: Recipe, folder: Path, device: str = "cpu", workers: int = 0, start: Path | None = None
+) -> None:
     """Train into `folder`, carrying on from its checkpoint if it has one."""
     folder.mkdir(parents=True, exist_ok=True)
     run, checkpoint = Run(recipe, device), folder / f"{recipe.kind}.checkpoint"
+    if start is not None:
+        run.start_from(start)
     if checkpoint.exists():
         run.resume(checkpoint)
     done, recent = int(run.progress["steps"]), []

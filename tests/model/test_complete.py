@@ -57,6 +57,17 @@ def test_quantiles_hold_their_share_of_the_truth():
     assert 0.84 < ((bounds[0.05] < truth) & (truth < bounds[0.95]))[missing].mean() < 0.96
 
 
+@pytest.mark.parametrize(("pull", "limit"), [(0, 0.08), (1, 0.2), (-1, 0.2)])
+def test_cells_missing_for_their_own_value_are_filled_with_little_bias(pull, limit):
+    """Conditional means under missing-at-random would be off by about 0.4 at a pull of 1."""
+    rng = np.random.default_rng(0)
+    truth = (
+        rng.standard_normal((500, 1)) * [1, -1, 1, -1, 1, 1, -1, 1] + 0.8 * rng.standard_normal((500, 8))
+    ) / 1.28
+    missing = rng.logistic(size=truth.shape) < pull * truth - 1
+    assert abs((complete(np.where(missing, np.nan, truth)) - truth)[missing].mean()) < limit
+
+
 def test_degenerate_tables_are_filled():
     assert complete(np.array([[1, 5], [np.nan, 5], [np.nan, np.nan], [3, 5]]))[2] == pytest.approx(
         [2, 5], abs=0.7

@@ -1,5 +1,4 @@
 import json
-import re
 import subprocess
 import sys
 from itertools import islice
@@ -64,7 +63,7 @@ def test_workers_change_nothing_but_the_speed(tmp_path):
 
 
 def test_files_of_version_0_1_still_open(tmp_path):
-    """They name no clue steps and no batch scale, and count processor seconds."""
+    """They name no clue or denoising steps and no batch scale, and count processor seconds."""
     recipe, checkpoint = train.Recipe("general", steps=2, **TINY), tmp_path / "general.checkpoint"
     run = train.Run(recipe, "cpu")
     next(run.steps())
@@ -111,7 +110,23 @@ def test_the_command_rebuilds_both_experts_with_the_shipped_settings(tmp_path):
     subprocess.run([sys.executable, "-m", "mfcausal.pretrain", *options], check=True)
     for name in ("panel.json", "general.json"):
         new, shipped = (json.loads((folder / name).read_text()) for folder in (tmp_path, SHIPPED_WEIGHTS))
-        assert new["command"] == re.sub(r"--steps \d+", "--steps 1", shipped["command"])
+        assert new["network"] == shipped["network"]
+        assert (
+            new["training"]["learning_rate"]
+            == shipped.get("started_from", shipped)["training"]["learning_rate"]
+        )
+
+
+def test_a_run_can_start_from_earlier_weights_and_records_them(tmp_path):
+    train.train(train.Recipe("panel", steps=1, **TINY), tmp_path / "first")
+    still = train.Recipe("panel", steps=1, seed=1, learning_rate=0, **TINY)
+    train.train(still, tmp_path / "second", start=tmp_path / "first")
+    first, second = (MatrixFormer(weights=tmp_path / run) for run in ("first", "second"))
+    assert first.fingerprint() == second.fingerprint()
+    first, second = (json.loads((run.folder / "panel.json").read_text()) for run in (first, second))
+    assert second["started_from"] == first
+    with pytest.raises(SystemExit, match="other widths"):
+        train.train(train.Recipe("panel", steps=1), tmp_path / "third", start=tmp_path / "first")
 
 
 def test_the_prior_has_every_kind_of_design():
