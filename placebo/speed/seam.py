@@ -15,7 +15,7 @@ from placebo.speed.panels import Block, Size, factor_outcomes, size_text
 LADDERS: dict[str, tuple[int, int, list[Size]]] = {
     "periods": (6, 20, [(24, 250), (24, 270), (24, 1000)]),
     "units": (20, 5, [(600, 20), (700, 20), (2000, 20)]),
-    "treated periods": (6, 150, [(24, 250), (24, 400)]),
+    "treated periods": (6, 200, [(24, 300), (24, 600)]),
     "treated units": (400, 5, [(600, 20), (1200, 20)]),
 }
 
