@@ -30,6 +30,6 @@ def moved(tensors: Any, device: torch.device | str) -> Any:
     """A tensor, or all those in nested named tuples, on `device`."""
     if isinstance(tensors, Tensor):
         return tensors.to(device, non_blocking=True)
-    return (
-        type(tensors)(*(moved(each, device) for each in tensors)) if isinstance(tensors, tuple) else tensors
-    )
+    if isinstance(tensors, tuple):
+        return type(tensors)(*(moved(each, device) for each in tensors))
+    return tensors

@@ -90,9 +90,8 @@ class Regression(nn.Module):
     def start(view: View, layout: Layout) -> State:
         priors = [*layout.kernel_priors, -1.0, -1.5] + [0.0] * (layout.leads + HEADS + layout.ordered)
         settings = view.z.new_tensor(priors)
-        return State(
-            view.z, settings, *map(torch.zeros_like, (settings, view.kernels[:, :1], view.z, view.z))
-        )
+        advice, doubt, zeros = map(torch.zeros_like, (settings, view.kernels[:, :1], view.z))
+        return State(view.z, settings, advice, doubt, log_sd=zeros, miss=zeros)
 
     def forward(
         self, cells: Tensor, rows: Tensor, view: View, lenders: Donors, state: State
@@ -129,8 +128,8 @@ class Regression(nn.Module):
             fit = ((gap * pull).sum(2, keepdim=True) + 0.3) / (view.seen.sum(2, keepdim=True) + 0.3)
             diagonal = precision.diagonal(0, 2, 3)
             variance = (1 / diagonal - UNSEEN_NOISE * (1 - view.seen)).clamp_min(LEAST_NOISE) * fit
-            miss = (pull / diagonal).float() * view.seen
-            surprise = (pull / diagonal * variance.rsqrt() * view.seen).float()  # leave-one-out residuals
+            left_out = pull / diagonal * view.seen  # leave-one-out residuals
+            miss, surprise = left_out.float(), (left_out * variance.rsqrt()).float()
             log_sd = variance.log().float() / 2
             own, advice = self.evidence(
                 process, precision, solved, leads * view.seen[:, :, None], fit, view.seen

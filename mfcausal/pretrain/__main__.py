@@ -15,6 +15,8 @@ import torch
 from mfcausal.methods.matrixformer import EXPERTS, SHIPPED_WEIGHTS
 from mfcausal.pretrain.train import Recipe, train
 
+SETTINGS = {name: parse for name, parse in get_type_hints(Recipe).items() if name != "kind"}
+
 
 def shipped_recipe(kind: str) -> Recipe:
     config = json.loads((SHIPPED_WEIGHTS / f"{kind}.json").read_text())
@@ -25,7 +27,7 @@ def shipped_recipe(kind: str) -> Recipe:
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m mfcausal.pretrain", description=__doc__)
     parser.add_argument("kind", nargs="?", choices=EXPERTS, help="default: both")
-    for name, parse in list(get_type_hints(Recipe).items())[1:]:
+    for name, parse in SETTINGS.items():
         parser.add_argument("--" + name.replace("_", "-"), type=parse, default=argparse.SUPPRESS)
     parser.add_argument("--out", type=Path, default=Path("checkpoints"), help="default: %(default)s")
     parser.add_argument(
@@ -34,13 +36,12 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--device", default="cpu", help="cpu or cuda")
     parser.add_argument("--threads", type=int, default=1, help="default: %(default)s")
     parser.add_argument("--workers", type=int, default=0, help="more processes that make problems")
-    options = vars(parser.parse_args(argv))
-    chosen, threads = options.pop("kind"), options.pop("threads")
-    running = [options.pop(name) for name in ("out", "device", "workers", "start")]
-    torch.set_num_threads(threads)
+    args = parser.parse_args(argv)
+    settings = {name: value for name, value in vars(args).items() if name in SETTINGS}
+    torch.set_num_threads(args.threads)
     torch.set_flush_denormal(True)
-    for kind in [chosen] if chosen else EXPERTS:
-        train(replace(shipped_recipe(kind), **options), *running)
+    for kind in [args.kind] if args.kind else EXPERTS:
+        train(replace(shipped_recipe(kind), **settings), args.out, args.device, args.workers, args.start)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from inspect import signature
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -53,18 +54,7 @@ class Run:
     def __init__(self, recipe: Recipe, device: str) -> None:
         torch.manual_seed(recipe.seed)
         self.recipe, self.device = recipe, device
-        self.network = {
-            name: getattr(recipe, name)
-            for name in (
-                "kind",
-                "width",
-                "row_width",
-                "blocks",
-                "regressions",
-                "clue_steps",
-                "denoising_steps",
-            )
-        }
+        self.network = {name: getattr(recipe, name) for name in signature(Expert).parameters}
         self.expert = Expert(**self.network).to(device)
         matrices = [p for p in self.expert.parameters() if p.ndim == 2 and min(p.shape) >= 32]
         others = [p for p in self.expert.parameters() if all(p is not matrix for matrix in matrices)]

@@ -120,10 +120,10 @@ def test_windows_are_bounded_and_own_every_target(shape, design, ordered):
     )
     target[:: 2 if design == "block" else 9] = False
     visible = np.where(target, np.nan, rng.standard_normal(shape))
-    owned = np.zeros(shape, int)
+    owned, widest = np.zeros(shape, int), windows.LONG_REACH.periods if ordered else windows.MOST_COLUMNS
     for window in windows.windows(visible, target, ordered):
         grid = np.ix_(window.rows, window.columns)
-        assert len(window.columns) <= windows.LONG_REACH.periods and len(window.rows) <= row_sets.MOST_ROWS
+        assert len(window.columns) <= widest and len(window.rows) <= row_sets.MOST_ROWS
         assert not ordered or np.isfinite(visible[grid])[window.owned.any(1)].any(1).all()
         owned[grid] += window.owned
     np.testing.assert_array_equal(owned, target)

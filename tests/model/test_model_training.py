@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from itertools import islice
@@ -111,10 +112,11 @@ def test_the_command_rebuilds_both_experts_with_the_shipped_settings(tmp_path):
     for name in ("panel.json", "general.json"):
         new, shipped = (json.loads((folder / name).read_text()) for folder in (tmp_path, SHIPPED_WEIGHTS))
         assert new["network"] == shipped["network"]
-        assert (
-            new["training"]["learning_rate"]
-            == shipped.get("started_from", shipped)["training"]["learning_rate"]
-        )
+        first_run = shipped.get("started_from", shipped)["training"]
+        for setting in ("seed", "learning_rate", "batch_scale"):
+            assert new["training"][setting] == first_run[setting]
+        if "started_from" not in shipped:
+            assert new["command"] == re.sub(r"--steps \d+", "--steps 1", shipped["command"])
 
 
 def test_a_run_can_start_from_earlier_weights_and_records_them(tmp_path):
