@@ -15,13 +15,13 @@ from placebo.command import guarded
 from placebo.contestants import LABELS, LINEUPS, OURS, REFERENCE
 from placebo.designs import catalogue
 from placebo.publish import FIGURES, ROOT, publish_table, to_markdown
-from placebo.refresh import published_studies
+from placebo.refresh import ON_REQUEST, published_studies
 from placebo.report import failure_notes
 from placebo.runner import weights_key
 from placebo.studies import PAPER, TITLES
 from placebo.targets import target_table
 
-REAL = ("held_out", "development", "folder")
+REAL = ("seasonal_held_out", "held_out", "seasonal", "development", "folder")
 # Block RMSE / effect error, from arXiv 2610.06751.
 PAPER_MODEL = ("0.159 / 0.323", "0.177 / 0.305", "0.093 / 0.125")
 # Its best other method, where it gives one. For CPS it gives the score alone.
@@ -73,19 +73,18 @@ def baseline_table(results: Results) -> pd.DataFrame:
     )
 
 
-def catalogue_table() -> pd.DataFrame:
-    rows = [
-        (
-            recipe.name,
-            "held out" if recipe in catalogue.HELD_OUT else "development",
-            "{} x {}".format(*recipe.panel().shape),
-            recipe.outcome,
-            f"`{recipe.dataset}`",
-            catalogue.SOURCES[recipe.dataset],
-        )
-        for recipe in catalogue.RECIPES
-    ]
-    return pd.DataFrame(rows, columns=["Panel", "Set", "Units x periods", "Outcome", "Data set", "Source"])
+def catalogue_table(development: str, held_out: str, *, shapes: bool) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"Panel": recipe.name, "Set": label}
+        | ({"Units x periods": "{} x {}".format(*recipe.panel().shape)} if shapes else {})
+        | {
+            "Outcome": recipe.outcome,
+            "Data set": f"`{recipe.dataset}`",
+            "Source": catalogue.SOURCES[recipe.dataset],
+        }
+        for label, name in (("development", development), ("held out", held_out))
+        for recipe in catalogue.SETS[name]
+    )
 
 
 def benchmark_tables(results: Results, ranking: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -124,7 +123,7 @@ def draw_figures(results: Results, ranking: pd.DataFrame) -> None:
 def main(argv: Sequence[str] | None = None) -> None:
     ArgumentParser(description=__doc__).parse_args(argv)
     results = {name: rows for name, rows in records.load().items() if (rows["method"] == OURS).any()}
-    if missing := {*published_studies(None), "folder"} - {"held_out", *results}:
+    if missing := {*published_studies(None), "folder"} - {*ON_REQUEST, *results}:
         raise PanelError(
             f"MatrixFormer has no committed results for {', '.join(sorted(missing))}. "
             "Run python -m placebo.refresh first, with --panels for 'folder'."
@@ -135,7 +134,11 @@ def main(argv: Sequence[str] | None = None) -> None:
         publish_table("docs/benchmarks.md", name, to_markdown(table))
     failures = [f"- {name}: {note}" for name, rows in results.items() for note in failure_notes(rows)]
     publish_table("docs/benchmarks.md", "failures", "\n".join(failures) or "No method failed on any draw.")
-    publish_table("docs/benchmark-panels.md", "catalogue", to_markdown(catalogue_table()))
+    for name, table in {
+        "catalogue": catalogue_table("development", "held_out", shapes=True),
+        "seasonal-catalogue": catalogue_table("seasonal", "seasonal_held_out", shapes=False),  # needs no R
+    }.items():
+        publish_table("docs/benchmark-panels.md", name, to_markdown(table))
     if "<!-- table: headline -->" in (ROOT / "README.md").read_text("utf-8"):
         publish_table("README.md", "headline", to_markdown(tables["headline"]))
     draw_figures(results, ranking)

@@ -7,13 +7,16 @@ from mfcausal import PanelError
 from placebo import records
 from placebo.command import guarded, running_options
 from placebo.contestants import contestants
+from placebo.designs.catalogue import SETS
 from placebo.report import failure_notes
 from placebo.runner import run
 from placebo.studies import PAPER, SELECTION, STRESS, TABLES, Study, ablation, real_panels
 
+ON_REQUEST = ("held_out", "seasonal", "seasonal_held_out")  # for final weights only, or in need of R
+
 
 def published_studies(folder: Path | None) -> dict[str, Study]:
-    real = {"development": real_panels(), "held_out": real_panels(held_out=True)}
+    real = {name: real_panels(built_in=name) for name in SETS}
     if folder is not None:
         real["folder"] = real_panels(folder)
     return (
@@ -25,14 +28,18 @@ def published_studies(folder: Path | None) -> dict[str, Study]:
 
 def main(argv: Sequence[str] | None = None) -> None:
     options = running_options(__doc__)
-    options.add_argument("studies", nargs="*", metavar="STUDY", help="default: all but held_out")
+    options.add_argument(
+        "studies", nargs="*", metavar="STUDY", help=f"default: all but {', '.join(ON_REQUEST)}"
+    )
     options.add_argument(
         "--panels", type=Path, metavar="FOLDER", help="the wide CSV files of the study 'folder'"
     )
     options.add_argument("--held-out", action="store_true", help="add held_out; for final weights only")
     args = options.parse_args(argv)
     studies, committed = published_studies(args.panels), records.load()
-    names = (args.studies or [name for name in studies if name != "held_out"]) + ["held_out"] * args.held_out
+    names = (args.studies or [name for name in studies if name not in ON_REQUEST]) + [
+        "held_out"
+    ] * args.held_out
     if unknown := set(args.studies) - set(studies):
         raise PanelError(
             f"There is no study {min(unknown)!r}. Name any of: {', '.join(studies)}; folder needs --panels."

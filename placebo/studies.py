@@ -17,7 +17,9 @@ TITLES = {
     "california": "California",
     "cps": "CPS",
     "kansas": "Kansas",
+    "seasonal_held_out": "Held-out seasonal panels",
     "held_out": "Held-out panels",
+    "seasonal": "Seasonal development panels",
     "development": "Development panels",
     "folder": "Panels from a folder",
     "selection": "Selection",
@@ -34,12 +36,11 @@ class Study:
     measure: Measure = accuracy
 
 
-def real_panels(folder: Path | None = None, *, held_out: bool = False) -> Study:
+def real_panels(folder: Path | None = None, *, built_in: str = "development") -> Study:
     def draws(count: int, seed: int) -> Iterator[Draw]:
         if folder is not None:
             return real.real(real.read_folder(folder), count, seed, study="folder")
-        panels = catalogue.build_panels(held_out=held_out)
-        return real.real(panels, count, seed, study="held_out" if held_out else "development")
+        return real.real(catalogue.build_panels(built_in), count, seed, study=built_in)
 
     return Study(draws, real.DRAWS, QUICK_METHODS)
 
