@@ -42,6 +42,13 @@ def fixed_kernels(periods: int) -> Floats:
     return np.concatenate([np.ones((1, periods, periods)), normalised(np.stack(shapes))])
 
 
+@lru_cache(8)
+def smoother(periods: int) -> Floats:
+    """The Hodrick-Prescott filter that keeps cycles longer than twice the root of `periods`."""
+    bends = np.diff(np.eye(periods), 2, axis=0)
+    return np.linalg.inv(np.eye(periods) + (np.sqrt(periods) / np.pi) ** 4 * bends.T @ bends)
+
+
 def autocovariance(change: Floats) -> Floats:
     """Pooled over units: (batch, lag)."""
     periods = change.shape[2]

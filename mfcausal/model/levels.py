@@ -9,6 +9,7 @@ from mfcausal.model.view import STRAIGHT, TINY, mean, middle, orientation, rms
 
 RESOLUTION = 1e-7  # variation below this share of the panel's own is taken for none
 DECISIVE = 0.25  # log ratio of residuals at which the additive reading displaces the multiplicative one
+OUTLYING = 1.5  # in standard deviations: how far one cell can pull the common path
 
 
 class Steps:
@@ -56,15 +57,37 @@ def common_path(change: Floats, weight: Floats, steps: Steps) -> Floats:
     return np.linalg.solve(system, force.reshape(batch, periods, 1)).mT
 
 
-def two_way(values: Floats, steps: Steps) -> tuple[Floats, Floats]:
-    """Unit levels and a common path on which noisy units and outliers have little pull."""
-    change = steps.change(values)
-    squares = (change - mean(change, steps.weight, 1)) ** 2 * steps.weight
-    variance = mean(squares, steps.exists, 2)
-    typical = middle(variance) + 1e-6 * variance.mean(1, keepdims=True) + TINY
-    doubt = (variance + 0.5 * typical + 0.15 * squares) / typical
-    path = common_path(change, steps.weight / doubt, steps)
+def typical(variance: Floats) -> Floats:
+    return middle(variance) + 1e-6 * variance.mean(1, keepdims=True) + TINY
+
+
+def two_way(values: Floats, steps: Steps, voice: Floats | float = 1.0) -> tuple[Floats, Floats]:
+    """Unit levels and a common path on which noisy units, outliers and units with a low `voice` pull little.
+
+    A unit has one weight for all its changes, and outliers are clipped as levels. If large changes counted
+    for less, units that jump up and ease down would drag the path ever lower.
+    """
+    change, weight = steps.change(values), voice * steps.weight
+    roughness = mean((change - mean(change, steps.weight, 1)) ** 2 * steps.weight, steps.exists, 2)
+    noise = roughness / typical(roughness) + 0.5
+    path = common_path(change, weight / noise, steps)
+    left = (values - path - mean(values - path, steps.seen, 2)) * steps.seen
+    variance = mean(left * left, steps.seen, 2)
+    usual = typical(variance)
+    limit = OUTLYING * np.sqrt(np.minimum(variance, 2 * usual))
+    doubt = np.sqrt(noise * (variance / usual + 0.5))
+    path = path + common_path(steps.change(np.clip(left, -limit, limit)), weight / doubt, steps)
     return mean(values - path, steps.seen, 2), path
+
+
+def voices(treated: Mask) -> Floats:
+    """How much each unit counts in the common path: the treated hardly at all, unless controls are scarce.
+
+    A unit that helps to set the path seems to follow it, until its cells are hidden and it no longer helps.
+    """
+    count = treated.sum(1, keepdims=True)
+    odds = (count - 1) / (treated.shape[1] - count + 0.5)
+    return np.where(treated, np.minimum(0.01 + 0.02 * odds**2, 1), 1)
 
 
 def product_fit(y: Floats, seen: Mask) -> Floats:
@@ -82,7 +105,7 @@ def product_fit(y: Floats, seen: Mask) -> Floats:
     return size * factor
 
 
-def decompose(y: Floats, steps: Steps) -> tuple[Levels, Floats]:
+def decompose(y: Floats, steps: Steps, voice: Floats) -> tuple[Levels, Floats]:
     """Split y (zero where unseen), and say by how much products fit it better than sums.
 
     Non-negative panels are read as products, through a logarithm whose origin lies further below zero for
@@ -94,7 +117,7 @@ def decompose(y: Floats, steps: Steps) -> tuple[Levels, Floats]:
     unit = sign * np.where(unit > 0, unit, 1.0)
     y = y / unit
     centre = mean(y, seen, (1, 2))
-    level, path = two_way(y - centre, steps)
+    level, path = two_way(y - centre, steps, voice)
     summed = centre + level + path
     left = (y - summed) * seen
 
@@ -104,7 +127,7 @@ def decompose(y: Floats, steps: Steps) -> tuple[Levels, Floats]:
     offset = 0.1 + 0.5 * np.minimum(rms(steps.change(ratio), steps.exists), 4)
     bend = 1 / (1 + offset)
     logged = np.log1p((ratio - 1) * bend) / bend
-    log_level, log_path = two_way(logged, steps)
+    log_level, log_path = two_way(logged, steps, voice)
     growth = np.exp(bend * np.clip(log_level + log_path, -12, 12))
     multiplied = product * ((growth - 1) / bend + 1)
     log_product = np.log(product)

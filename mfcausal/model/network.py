@@ -37,16 +37,30 @@ class Expert(nn.Module):
         regressions: int,
         clue_steps: int = 0,
         denoising_steps: int = 0,
+        contrasts: int = 0,
+        slow_donors: int = 0,
     ) -> None:
-        """The first few regressions give clues to missingness, and the last few denoise their donors."""
+        """The first few regressions give clues to missingness, and the last few denoise their donors.
+
+        `contrasts` and `slow_donors` are 0 or 1: whether donors' weights sum to zero, and whether their slow
+        paths have weights of their own.
+        """
         super().__init__()
-        self.kind = kind
+        self.kind, self.slow_donors = kind, bool(slow_donors)
         self.layout = layout = LAYOUTS[kind]
         self.embed = mlp(layout.cell_features, width, width)
         self.embed_rows = mlp(layout.unit_features, row_width, row_width)
         self.blocks = nn.ModuleList(Block(layout, width, row_width) for _ in range(blocks))
         self.regressions = nn.ModuleList(
-            Regression(layout, width, row_width, step < clue_steps, step >= regressions - denoising_steps)
+            Regression(
+                layout,
+                width,
+                row_width,
+                gives_clues=step < clue_steps,
+                denoises=step >= regressions - denoising_steps,
+                contrasts=bool(contrasts),
+                slow_donors=self.slow_donors,
+            )
             for step in range(regressions)
         )
         self.norm, self.from_row = nn.LayerNorm(width), nn.Linear(row_width, width)
@@ -58,7 +72,7 @@ class Expert(nn.Module):
     def forward(self, inputs: Inputs) -> Prediction:
         view, donors, places = inputs
         cells, rows = self.embed(view.cell_features), self.embed_rows(view.unit_features)
-        state = Regression.start(view, self.layout)
+        state = Regression.start(view, self.layout, self.slow_donors)
         for block, regression in zip_longest(self.blocks, self.regressions):
             cells, rows = block(cells, rows, view)
             if regression is not None:

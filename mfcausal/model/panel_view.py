@@ -5,7 +5,7 @@ import torch
 
 from mfcausal.arrays import Floats, Mask
 from mfcausal.model.kernels import KERNEL_PRIORS, lags, time_structure
-from mfcausal.model.levels import RESOLUTION, Levels, Steps, decompose
+from mfcausal.model.levels import RESOLUTION, Levels, Steps, decompose, voices
 from mfcausal.model.view import TINY, Layout, View, distances, features, mean, middle, pools, rms, single
 
 LAYOUT = Layout(
@@ -51,11 +51,13 @@ def panel_view(matrices: Floats, target: Mask) -> View:
     batch, units, periods = matrices.shape
     observed = ~np.isnan(matrices)
     y, steps = np.where(observed, matrices, 0), Steps(observed)
-    levels, advantage = decompose(y, steps)
+    treated = target.sum(2, keepdims=True) > 0
+    voice = voices(treated)
+    levels, advantage = decompose(y, steps, voice)
     scale, typical = unit_scales(levels, steps)
     height, tilt = height_and_tilt(levels, observed, scale)
     # The common path discounts large moves; this is what it takes to match each period's total after all.
-    shortfall = mean((y - levels.origin) / levels.slope, np.abs(levels.slope) * observed, 1)
+    shortfall = mean((y - levels.origin) / levels.slope, np.abs(levels.slope) * observed * voice, 1)
     leads = np.stack(np.broadcast_arrays(levels.other, tilt, levels.common, shortfall), 2)
     leads = (leads - mean(leads, observed[:, :, None], 3)) / scale[..., None]
     unit_z = levels.residual / scale
@@ -64,7 +66,6 @@ def panel_view(matrices: Floats, target: Mask) -> View:
     common_change = np.diff(levels.common, prepend=levels.common[..., :1]) / typical
 
     # The treated average is less noisy than any member, so it reveals selection on loadings.
-    treated = target.sum(2, keepdims=True) > 0
     group_seen = (observed & treated).sum(1, keepdims=True) > 0
     group = mean(unit_change, steps.weight * treated, 1).cumsum(2)
     z = with_group(unit_z, (group - mean(group, group_seen, 2)) * group_seen)

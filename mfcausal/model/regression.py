@@ -7,49 +7,13 @@ from torch import Tensor, nn
 
 from mfcausal.model.attention import HEADS, Affinity, mlp
 from mfcausal.model.bystanders import Donors, take
+from mfcausal.model.kernels import smoother
 from mfcausal.model.missingness import CLUES, missingness_clues
-from mfcausal.model.view import Layout, View, squash
+from mfcausal.model.process import UNSEEN_NOISE, Process, missing_covariance, sum_direction
+from mfcausal.model.view import TINY, Layout, View, squash
 
-UNSEEN_NOISE = 1e8  # a cell this noisy is as good as missing, so one inverse serves every pattern of gaps
 LEAST_NOISE = 2e-4
 CELL_NEWS = 6
-CACHED_VALUES = 50_000  # inverting this many at a time keeps the work in the processor's cache
-
-
-class Process(NamedTuple):
-    """Row i has covariance sum_k weights_ik kernel_k + sum_j donors_ij path_j path_j' + diag(noise_i)."""
-
-    kernels: Tensor  # (batch, kernel, time, time)
-    weights: Tensor  # (batch, unit, kernel)
-    paths: Tensor  # (batch, donor, time)
-    donors: Tensor  # (batch, unit, donor)
-    noise: Tensor  # (batch, unit, time)
-
-    def precision(self) -> Tensor:
-        """(batch, unit, time, time)."""
-        batch, rows, periods = self.noise.shape
-        covariance = self.weights @ self.kernels.flatten(2)
-        # The same sum either way; each order keeps the intermediate array small for its own shapes.
-        if rows < periods:
-            weighted = self.donors[:, :, None] * self.paths.mT.contiguous()[:, None]
-            covariance.view(batch, -1, periods).baddbmm_(weighted.flatten(1, 2), self.paths)
-        else:
-            covariance.baddbmm_(self.donors, (self.paths[..., None] * self.paths[..., None, :]).flatten(2))
-        covariance = covariance.view(batch, rows, periods, periods)
-        covariance.diagonal(0, 2, 3).add_(self.noise)
-        matrices = covariance.flatten(0, 1).mT  # column-major, as LAPACK wants them
-        chunk = CACHED_VALUES // matrices[0].numel() + 1 if matrices.is_cpu else len(matrices)
-        for some in matrices.split(chunk):
-            some.copy_(torch.cholesky_inverse(torch.linalg.cholesky(some)))
-        return covariance
-
-    def by_kernel(self, vectors: Tensor) -> Tensor:
-        """Each kernel times each row's vector: (batch, unit, kernel, time)."""
-        return (vectors @ self.kernels.flatten(1, 2).mT).unflatten(2, self.kernels.shape[1:3])
-
-    def times(self, vectors: Tensor) -> Tensor:
-        structured = (self.weights[:, :, None] @ self.by_kernel(vectors))[:, :, 0]
-        return structured + (vectors @ self.paths.mT * self.donors) @ self.paths + self.noise * vectors
 
 
 class State(NamedTuple):
@@ -66,10 +30,20 @@ class State(NamedTuple):
 
 
 class Regression(nn.Module):
-    def __init__(self, layout: Layout, width: int, row_width: int, gives_clues: bool, denoises: bool) -> None:
+    def __init__(
+        self,
+        layout: Layout,
+        width: int,
+        row_width: int,
+        *,
+        gives_clues: bool,
+        denoises: bool,
+        contrasts: bool,
+        slow_donors: bool,
+    ) -> None:
         super().__init__()
-        self.ordered = layout.ordered
-        self.sizes = [len(layout.kernel_priors), 1, 1, layout.leads + HEADS + layout.ordered]
+        self.ordered, self.contrasts, self.slow_donors = layout.ordered, contrasts, slow_donors
+        self.sizes = [len(layout.kernel_priors), 1 + slow_donors, 1, layout.leads + HEADS + layout.ordered]
         settings = sum(self.sizes)
         self.norm, self.row_norm = nn.LayerNorm(width), nn.LayerNorm(row_width)
         self.choose = mlp(2 * row_width, row_width, settings + 1)
@@ -87,9 +61,9 @@ class Regression(nn.Module):
             self.cell.weight *= 0.1
 
     @staticmethod
-    def start(view: View, layout: Layout) -> State:
-        priors = [*layout.kernel_priors, -1.0, -1.5] + [0.0] * (layout.leads + HEADS + layout.ordered)
-        settings = view.z.new_tensor(priors)
+    def start(view: View, layout: Layout, slow_donors: bool) -> State:
+        log_weights = [*layout.kernel_priors, -1.0, *[-2.0] * slow_donors, -1.5]
+        settings = view.z.new_tensor(log_weights + [0.0] * (layout.leads + HEADS + layout.ordered))
         advice, doubt, zeros = map(torch.zeros_like, (settings, view.kernels[:, :1], view.z))
         return State(view.z, settings, advice, doubt, log_sd=zeros, miss=zeros)
 
@@ -114,12 +88,18 @@ class Regression(nn.Module):
         kernels = view.kernels
         weights, borrowed = weights.clamp(-12, 6).exp(), borrowed.clamp(-12, 6).exp()
         if not self.ordered:
-            kernels, weights = torch.cat([kernels, state.doubt], 1), torch.cat([weights, borrowed], -1)
-        donors = torch.lerp(pools[:, 0], pools[:, 1], (2 * choice[..., :1]).sigmoid()) * borrowed
+            kernels = torch.cat([kernels, state.doubt], 1)
+            weights = torch.cat([weights, borrowed[..., :1]], -1)
+        pool = torch.lerp(pools[:, 0], pools[:, 1], (2 * choice[..., :1]).sigmoid())
+        donors, paths = (pool * borrowed[..., :1]).double(), paths.double()
+        removed = sum_direction(paths, donors, lenders.size.double()) if self.contrasts else None
+        if self.slow_donors:  # who shares a unit's trend need not be who shares its wiggles
+            paths = torch.cat([paths, paths @ paths.new_tensor(smoother(paths.shape[2]))], 1)
+            donors = torch.cat([donors, pool * borrowed[..., 1:]], 2)
         noise = torch.where(
             view.seen > 0, (noise + cell_noise).clamp(-10, 8).exp() + LEAST_NOISE, UNSEEN_NOISE
         )
-        process = Process(kernels, weights.double(), paths.double(), donors.double(), noise.double())
+        process = Process(kernels, weights.double(), paths, donors, noise.double(), removed)
         gap = ((view.z - prior) * view.seen).double()
         with torch.no_grad():
             precision = process.precision()
@@ -187,21 +167,26 @@ class Regression(nn.Module):
         """How each row's likelihood, and the whole panel's, would move each setting."""
         pull, count = solved[:, :, 0], self.sizes[0]
 
-        def shares(structured: Tensor, noise: Tensor, whole: Tensor) -> Tensor:
+        def shares(structured: Tensor, slow: Tensor, noise: Tensor, whole: Tensor) -> Tensor:
             structured = (structured * process.weights)[..., :count]
             noise = (noise * process.noise * seen).sum(2, keepdim=True)
-            borrowed = whole - structured.sum(2, keepdim=True) - noise
-            return torch.cat([structured, borrowed, noise], -1).clamp_min(0)
+            borrowed = whole - structured.sum(2, keepdim=True) - slow.sum(2, keepdim=True) - noise
+            return torch.cat([structured, borrowed, slow, noise], -1).clamp_min(0)
 
         # A component should grow when it explains more of the data than it is expected to.
         cells = seen.sum(2, keepdim=True)
+        slow_explained, slow_expected = self.slow_shares(process, precision, pull)
         explained = shares(
             (process.by_kernel(pull) * pull[:, :, None]).sum(-1) / fit,
+            slow_explained / fit,
             pull * pull / fit,
             cells + 0.3 - 0.3 / fit,
         )
         expected = shares(
-            precision.flatten(2) @ process.kernels.flatten(2).mT, precision.diagonal(0, 2, 3), cells
+            precision.flatten(2) @ process.kernels.flatten(2).mT,
+            slow_expected,
+            precision.diagonal(0, 2, 3),
+            cells,
         )
         score, information = (
             (leads * pull[:, :, None]).sum(-1) / fit,
@@ -214,10 +199,12 @@ class Regression(nn.Module):
         ]
         return torch.cat(own, -1).float(), torch.cat(pooled, -1).float()
 
-
-def missing_covariance(precision: Tensor, fit: Tensor, seen: Tensor) -> Tensor:
-    """The mean posterior covariance of unseen cells, as in the EM algorithm."""
-    unseen = (1 - seen) * fit.clamp_max(4).sqrt()
-    shortfall = (precision * unseen[..., None]).mul_(unseen[..., None, :]).mean(1, keepdim=True)
-    ceiling = torch.diag_embed(unseen.square().mean(1, keepdim=True))
-    return UNSEEN_NOISE * (ceiling - UNSEEN_NOISE * shortfall)
+    def slow_shares(self, process: Process, precision: Tensor, pull: Tensor) -> tuple[Tensor, Tensor]:
+        """What the donors' slow paths explain, and are expected to if all rows chose like the average one."""
+        if not self.slow_donors:
+            return pull[..., :0], pull[..., :0]
+        paths, donors = process.paths.chunk(2, 1)[1], process.donors.chunk(2, 2)[1]
+        weight = donors.sum(2, keepdim=True)
+        kernel = (paths.mT * (donors / (weight + TINY)).mean(1, keepdim=True)) @ paths
+        explained = ((pull @ paths.mT).square() * donors).sum(2, keepdim=True)
+        return explained, weight * (precision.flatten(2) @ kernel.flatten(1)[..., None])

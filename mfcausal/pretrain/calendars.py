@@ -52,13 +52,13 @@ def holidays(clock: Clock, size: Floats, year: int, felt: Floats) -> Floats:
 
 def calendar(clock: Clock, size: Floats, lengths: list[int]) -> Floats:
     rng = clock.rng
-    total, felt = np.zeros((len(size), clock.periods)), exposure(rng, size)
+    total, felt = np.zeros((len(size), clock.periods)), None
     for length in reversed(lengths):
         felt = exposure(rng, size)
         total += log_uniform(rng, 0.02, 0.3 if length == 30 else 0.8) * season(clock, size, length, felt)
     if chance(rng, 0.55):
         # A holiday often empties the same places that a weekend does.
-        felt = felt if chance(rng, 0.5) else exposure(rng, size)
+        felt = exposure(rng, size) if felt is None or chance(rng, 0.5) else felt
         year = lengths[0] if lengths in ([12], [52]) else clock.periods
         total += log_uniform(rng, 0.05, 0.7) * holidays(clock, size, year, felt)
     return total

@@ -6,7 +6,16 @@ from scipy.special import log_expit
 
 from mfcausal.arrays import Floats
 from mfcausal.pretrain.calendars import calendar, exposure, season_lengths
-from mfcausal.pretrain.panels import OWN, SHARED, World, factors, odd_ones, own_paths, unit_noise_scale
+from mfcausal.pretrain.panels import (
+    OWN,
+    SHARED,
+    World,
+    factors,
+    new_era,
+    odd_ones,
+    own_paths,
+    unit_noise_scale,
+)
 from mfcausal.pretrain.series import Clock, chance, log_uniform, persist, pick
 
 
@@ -56,7 +65,7 @@ def market_panel(rng: Generator, units: int, periods: int) -> World:
     regional, traits = factors(clock, size, int(rng.integers(0, 6)), SHARED | {"white": 3, "ar": 4})
     drift = log_uniform(rng, 0.01, 0.45)
     own = own_paths(clock, size, OWN | {"jump": 2.5, "white": 0}) * unit_noise_scale(rng, size, 0.7)
-    log_rate = drift * (own + log_uniform(rng, 0.1, 2) * regional)
+    log_rate = drift * new_era(rng, own + log_uniform(rng, 0.1, 2) * regional, 0.15)
     log_rate += drift * log_uniform(rng, 0.3, 4) * exposure(rng, size) * clock.mixture(1, SHARED)
     log_rate += calendar(clock, size, lengths) + episodes(clock, size)
     if chance(rng, 0.3):  # weather, which neighbours share

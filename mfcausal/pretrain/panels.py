@@ -104,6 +104,17 @@ def odd_ones(clock: Clock, units: int, typical: Floats) -> Floats:
     )
 
 
+def new_era(rng: Generator, paths: Floats, probability: float) -> Floats:
+    """From some date on, units may move partly as others would have: who resembles whom does not last."""
+    if not chance(rng, probability):
+        return paths
+    start = rng.integers(paths.shape[1])
+    since = (paths - paths[:, [start]]) * (np.arange(paths.shape[1]) > start)
+    pace = np.diff(paths).std(1, keepdims=True) + 0.3 * np.diff(paths).std() + 1e-12
+    turn = rng.uniform(0.4, np.pi / 2)
+    return paths + (np.cos(turn) - 1) * since + np.sin(turn) * pace * rng.permutation(since / pace)
+
+
 def unit_noise_scale(rng: Generator, level: Floats, most: float) -> Floats:
     spread = rng.uniform(0, most)
     tie = rng.normal(-0.4, 0.5) * chance(rng, 0.7)
@@ -175,6 +186,7 @@ def economy_panel(rng: Generator, units: int, periods: int) -> World:
     y *= unit_noise_scale(rng, level, 0.7)
     shared, traits = factors(clock, level, int(rng.integers(0, 9)), SHARED | seasonal)
     y += shared * log_uniform(rng, 0.15, 3)
+    y = y if season else new_era(rng, y, 0.5)
     y += odd_ones(clock, units, y)
     size = y.std()
     exposure = 1 + log_uniform(rng, 0.03, 0.7) * chance(rng, 0.6) * rng.standard_normal((units, 1))

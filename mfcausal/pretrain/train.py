@@ -39,6 +39,8 @@ class Recipe:
     regressions: int = 3
     clue_steps: int = 0
     denoising_steps: int = 0
+    contrasts: int = 0
+    slow_donors: int = 0
     learning_rate: float = 3e-3
     batch_scale: int = 1  # 1 suits a processor core; a GPU wants more
 

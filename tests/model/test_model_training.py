@@ -12,10 +12,8 @@ from safetensors.torch import load, save
 from mfcausal.methods import MatrixFormer
 from mfcausal.methods.matrixformer import SHIPPED_WEIGHTS
 from mfcausal.model.ensemble import Cells
-from mfcausal.model.levels import Steps, two_way
 from mfcausal.model.missingness import missingness_clues
 from mfcausal.model.network import SOURCES, Prediction
-from mfcausal.model.regression import UNSEEN_NOISE, Process
 from mfcausal.model.stitch import stitch
 from mfcausal.model.windows import Window
 from mfcausal.pretrain import prior, train
@@ -64,7 +62,7 @@ def test_workers_change_nothing_but_the_speed(tmp_path):
 
 
 def test_files_of_version_0_1_still_open(tmp_path):
-    """They name no clue or denoising steps and no batch scale, and count processor seconds."""
+    """They name none of the later network settings and no batch scale, and count processor seconds."""
     recipe, checkpoint = train.Recipe("general", steps=2, **TINY), tmp_path / "general.checkpoint"
     run = train.Run(recipe, "cpu")
     next(run.steps())
@@ -112,11 +110,9 @@ def test_the_command_rebuilds_both_experts_with_the_shipped_settings(tmp_path):
     for name in ("panel.json", "general.json"):
         new, shipped = (json.loads((folder / name).read_text()) for folder in (tmp_path, SHIPPED_WEIGHTS))
         assert new["network"] == shipped["network"]
-        first_run = shipped.get("started_from", shipped)["training"]
         for setting in ("seed", "learning_rate", "batch_scale"):
-            assert new["training"][setting] == first_run[setting]
-        if "started_from" not in shipped:
-            assert new["command"] == re.sub(r"--steps \d+", "--steps 1", shipped["command"])
+            assert new["training"][setting] == shipped["training"][setting]
+        assert new["command"] == re.sub(r"--steps \d+", "--steps 1", shipped["command"])
 
 
 def test_a_run_can_start_from_earlier_weights_and_records_them(tmp_path):
@@ -170,28 +166,3 @@ def test_the_loss_scores_the_distribution_that_users_get(axes):
     exists = target[None].any(axes, keepdims=True)
     for ours, theirs in zip(errors.spread(averaging(groups, np.ones(len(groups)))[1]), trained, strict=True):
         np.testing.assert_allclose(ours, theirs.numpy()[exists])
-
-
-def test_huge_noise_on_unseen_cells_gives_the_exact_gaussian_posterior():
-    torch.manual_seed(0)
-    paths, donors = torch.randn(1, 4, 6).double(), torch.rand(1, 4, 4).double()
-    seen = torch.tensor([True, True, False, True, True, False])
-    kernels = torch.ones(1, 1, 6, 6).double()
-    noise = torch.where(seen, 0.3, UNSEEN_NOISE).double().expand(1, 4, 6)
-    process = Process(kernels, torch.ones(1, 4, 1).double(), paths, donors, noise)
-    precision, y = process.precision()[0, 0], torch.randn(6).double() * seen
-
-    k = 1 + paths[0].T * donors[0, 0] @ paths[0]
-    gain = k[~seen][:, seen] @ torch.linalg.inv(k[seen][:, seen] + noise[0, 0, 0] * torch.eye(4))
-    variance = (k[~seen][:, ~seen] - gain @ k[seen][:, ~seen]).diag()
-    np.testing.assert_allclose(-UNSEEN_NOISE * (precision @ y)[~seen], gain @ y[seen], atol=1e-5)
-    np.testing.assert_allclose(1 / precision.diag()[~seen] - UNSEEN_NOISE, variance, atol=1e-5)
-    np.testing.assert_allclose(process.times((precision @ y).expand(1, 4, 6))[0, 0], y, atol=1e-6)
-
-
-def test_the_common_path_is_exact_whatever_cells_are_missing():
-    rng = np.random.default_rng(0)
-    truth = 10 * rng.standard_normal((1, 15, 1)) + rng.standard_normal((1, 1, 12))
-    seen = rng.random(truth.shape) < 0.6
-    level, path = two_way(truth * seen, Steps(seen))
-    np.testing.assert_allclose(level + path, truth, atol=1e-5)
