@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import torch
 from scipy import sparse
+from scipy.signal import lfilter
 
 from mfcausal import PanelError
 from mfcausal.methods import MatrixFormer, SDiD
@@ -84,6 +85,16 @@ def test_the_error_shrinks_with_the_noise_and_beats_sdid_on_a_factor_model():
     ]
     assert errors[0] > 4 * errors[1] > 12 * errors[2]
     assert errors[1] < np.mean([rmse(*factor_panel(noise=0.1, seed=s), SDiD()) for s in range(4)])
+
+
+def test_promotions_that_jump_up_and_ease_down_give_no_false_effect():
+    target, effects = np.zeros((20, 200), bool), []
+    target[:8, 140:] = True
+    for rng in map(np.random.default_rng, range(8)):
+        promotions = lfilter([1], [1, -0.7], 6.0 * (rng.random(target.shape) < 0.08))
+        sales = 50 + promotions + rng.standard_normal(target.shape)
+        effects.append((sales - fill(sales, target).values)[target].mean())
+    assert abs(np.mean(effects)) < 0.15  # about two standard errors
 
 
 @pytest.mark.parametrize("value", [0.0, 7.0, -2.0])
