@@ -37,9 +37,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     options.add_argument("--held-out", action="store_true", help="add held_out; for final weights only")
     args = options.parse_args(argv)
     studies, committed = published_studies(args.panels), records.load()
-    names = (args.studies or [name for name in studies if name not in ON_REQUEST]) + [
-        "held_out"
-    ] * args.held_out
+    usual = [name for name in studies if name not in ON_REQUEST]
+    names = (args.studies or usual) + ["held_out"] * args.held_out
     if unknown := set(args.studies) - set(studies):
         raise PanelError(
             f"There is no study {min(unknown)!r}. Name any of: {', '.join(studies)}; folder needs --panels."
