@@ -103,7 +103,8 @@ class Regression(nn.Module):
         gap = ((view.z - prior) * view.seen).double()
         with torch.no_grad():
             precision = process.precision()
-            solved = torch.cat([gap[:, :, None], leads * view.seen[:, :, None]], 2) @ precision
+            seen_leads = leads * view.seen[:, :, None]
+            solved = torch.cat([gap[:, :, None], seen_leads], 2) @ precision
             pull = solved[:, :, 0]
             fit = ((gap * pull).sum(2, keepdim=True) + 0.3) / (view.seen.sum(2, keepdim=True) + 0.3)
             diagonal = precision.diagonal(0, 2, 3)
@@ -111,9 +112,7 @@ class Regression(nn.Module):
             left_out = pull / diagonal * view.seen  # leave-one-out residuals
             miss, surprise = left_out.float(), (left_out * variance.rsqrt()).float()
             log_sd = variance.log().float() / 2
-            own, advice = self.evidence(
-                process, precision, solved, leads * view.seen[:, :, None], fit, view.seen
-            )
+            own, advice = self.evidence(process, precision, solved, seen_leads, fit, view.seen)
             doubt = state.doubt if self.ordered else missing_covariance(precision, fit, view.seen)
         if torch.is_grad_enabled():
             # Implicit differentiation: the gradient passes through the solve, not the factorisation.

@@ -110,7 +110,8 @@ def new_era(rng: Generator, paths: Floats, probability: float) -> Floats:
         return paths
     start = rng.integers(paths.shape[1])
     since = (paths - paths[:, [start]]) * (np.arange(paths.shape[1]) > start)
-    pace = np.diff(paths).std(1, keepdims=True) + 0.3 * np.diff(paths).std() + 1e-12
+    changes = np.diff(paths)
+    pace = changes.std(1, keepdims=True) + 0.3 * changes.std() + 1e-12
     turn = rng.uniform(0.4, np.pi / 2)
     return paths + (np.cos(turn) - 1) * since + np.sin(turn) * pace * rng.permutation(since / pace)
 
