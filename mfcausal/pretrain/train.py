@@ -76,7 +76,8 @@ class Run:
             raise SystemExit(str(error)) from None
         except RuntimeError:
             raise SystemExit(
-                f"{folder} holds a network of other widths. Repeat those in its {kind}.json."
+                f"{folder} holds a network of other widths or another --slow-donors. "
+                f"Repeat the settings in its {kind}.json; one that is not there is 0."
             ) from None
         self.earlier = {"started_from": json.loads((folder / f"{kind}.json").read_text())}
 

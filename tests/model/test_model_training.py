@@ -125,6 +125,9 @@ def test_a_run_can_start_from_earlier_weights_and_records_them(tmp_path):
     assert second["started_from"] == first
     with pytest.raises(SystemExit, match="other widths"):
         train.train(train.Recipe("panel", steps=1), tmp_path / "third", start=tmp_path / "first")
+    with pytest.raises(SystemExit, match=r"another --slow-donors\. .* not there is 0"):
+        slow = train.Recipe("panel", steps=1, slow_donors=1, **TINY)
+        train.train(slow, tmp_path / "fourth", start=tmp_path / "first")
 
 
 def test_the_prior_has_every_kind_of_design():
