@@ -51,6 +51,15 @@ def test_a_resumed_run_is_the_same_run_and_loads_as_a_method(kind, tmp_path):
         train.train(train.Recipe(kind, steps=5, **TINY), tmp_path / "whole")
 
 
+def test_weights_saved_again_in_one_folder_are_the_ones_used(tmp_path):
+    visible, fills = np.array([[1, 2, 3], [2, 3, 5], [4, 4, np.nan]]), []
+    method = MatrixFormer(experts=("panel",), weights=tmp_path)
+    for seed in (0, 1, 0):
+        train.Run(train.Recipe("panel", steps=1, seed=seed, **TINY), "cpu").save(tmp_path / "checkpoint")
+        fills.append(method.fill(visible, np.isnan(visible)).values[2, 2])
+    assert fills[0] == fills[2] != fills[1]
+
+
 def test_workers_change_nothing_but_the_speed(tmp_path):
     for workers in ("0", "2"):
         options = ["general", "--steps", "3", "--batch-scale", "1", "--workers", workers]
