@@ -17,7 +17,7 @@ from mfcausal.parallel import run_all
 from mfcausal.scoring import METRICS, rank, score
 from mfcausal.text import count
 from mfcausal.uncertainty import check_test
-from mfcausal.uncertainty.design import backdate, control_rows, hide, lead_cells, usual_leads
+from mfcausal.uncertainty.design import anticipated, backdate, control_rows, hide, lead_cells, usual_leads
 from mfcausal.uncertainty.refits import fill_or_nan
 
 FEWEST_CONTROLS = 4
@@ -130,7 +130,8 @@ def _draws(visible: Floats, treated: Mask, draws: int, seed: int) -> Iterator[Dr
     if len(pool) < FEWEST_CONTROLS:
         yield from _backdated_draws(visible, treated, draws)
         return
-    patterns = treated[treated.any(axis=1)]
+    rows = treated.any(axis=1)
+    patterns, skipped = treated[rows], anticipated(visible[rows], treated[rows])
     seen = ~np.isnan(pool)
     complete = np.flatnonzero((seen == seen.any(axis=0)).all(axis=1))  # which every method can predict
     eligible = complete if len(complete) >= FEWEST_CONTROLS else np.arange(len(pool))
@@ -140,12 +141,13 @@ def _draws(visible: Floats, treated: Mask, draws: int, seed: int) -> Iterator[Dr
     for _ in range(draws):
         if len(queue) < size:  # every control has a turn before any has two
             queue = rng.permutation(eligible).tolist()
-        target = np.zeros_like(seen)
-        target[queue[:size]] = patterns[rng.choice(len(patterns), size, replace=False)]
-        target &= (seen & ~target).any(axis=0)
+        target, gaps = np.zeros_like(seen), np.zeros_like(seen)
+        models = rng.choice(len(patterns), size, replace=False)
+        target[queue[:size]], gaps[queue[:size]] = patterns[models], skipped[models]
+        target &= (seen & ~target & ~gaps).any(axis=0)
         del queue[:size]
         if (target & seen).any():
-            yield pool, target, target & seen
+            yield hide(pool, gaps), target, target & seen
 
 
 def _backdated_draws(visible: Floats, treated: Mask, draws: int) -> Iterator[Draw]:

@@ -7,7 +7,7 @@ from mfcausal.arrays import Floats, Ints, Mask
 from mfcausal.diagnostics.budget import refits
 from mfcausal.events import held_out
 from mfcausal.fit import Fit
-from mfcausal.uncertainty.design import control_rows, hide, lead_cells, usual_leads
+from mfcausal.uncertainty.design import anticipated, control_rows, hide, lead_cells, usual_leads
 from mfcausal.uncertainty.refits import fill_or_nan
 
 MOST_CONTROLS = 200
@@ -34,8 +34,11 @@ def unit_placebos(fit: Fit) -> tuple[pd.DataFrame, pd.DataFrame]:
     controls = np.concatenate([np.array([], int), *groups])
     model = np.resize(np.random.default_rng(fit.seed).permutation(treated), len(controls))
     leads = lead_cells(visible, panel.treated, usual_leads(panel.treated))
-    after = np.vstack([_own_gaps(fit, False)[treated], _control_gaps(fit, groups, panel.treated[model])])
-    before = np.vstack([_own_gaps(fit, True)[treated], _control_gaps(fit, groups, leads[model], early=True)])
+    dates, leads = panel.treated[model], leads[model]
+    after = _control_gaps(fit, groups, dates, dates | anticipated(visible[model], dates))
+    before = _control_gaps(fit, groups, leads, np.logical_or.accumulate(leads, axis=1))  # from the past alone
+    after = np.vstack([_own_gaps(fit, False)[treated], after])
+    before = np.vstack([_own_gaps(fit, True)[treated], before])
     rows = np.concatenate([treated, controls])
     effect, fit_rmse = pd.DataFrame(after).mean(axis=1), pd.DataFrame(before**2).mean(axis=1) ** 0.5
     table = pd.DataFrame({"effect": effect, "fit_rmse": fit_rmse, "ratio": effect.abs() / fit_rmse})
@@ -68,10 +71,9 @@ def _control_groups(fit: Fit, controls: Ints, treated: int) -> list[Ints]:
     return [chosen[start : start + size] for start in range(0, len(chosen), size)][: refits(fit)]
 
 
-def _control_gaps(fit: Fit, groups: list[Ints], patterns: Mask, early: bool = False) -> Floats:
-    """Each control's gaps in the cells of its pattern. Early gaps are predicted from the past alone."""
+def _control_gaps(fit: Fit, groups: list[Ints], patterns: Mask, hidden: Mask) -> Floats:
+    """Each control's gaps in the cells of its pattern, which are among those `hidden` from the method."""
     visible = fit.visible
-    hidden = np.logical_or.accumulate(patterns, axis=1) if early else patterns
     hidden = hidden & ~np.isnan(visible).all(axis=0)
     pool = np.flatnonzero(~fit.panel.treated.any(axis=1))
     spans = (

@@ -19,6 +19,13 @@ def forecast_starts(visible: Floats, target: Mask) -> Ints:
     return np.where(last_seen < 0, first, last_seen + 1)
 
 
+def anticipated(visible: Floats, target: Mask) -> Mask:
+    """The gap before each unit's first target. A placebo must hide it too, or it is the easier problem."""
+    periods = np.arange(target.shape[1])
+    gap = (periods >= forecast_starts(visible, target)[:, None]) & (periods < first_targets(target)[:, None])
+    return gap & target.any(axis=1, keepdims=True)
+
+
 def control_rows(visible: Floats, target: Mask) -> Ints:
     """The units with no target that are seen both before and during the treatment."""
     seen = ~np.isnan(visible)

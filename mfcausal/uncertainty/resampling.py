@@ -7,7 +7,7 @@ import numpy as np
 
 from mfcausal.arrays import Floats, Ints, Mask
 from mfcausal.methods.base import Fill, Method
-from mfcausal.uncertainty.design import control_rows, first_targets, forecast_starts
+from mfcausal.uncertainty.design import anticipated, control_rows, first_targets, forecast_starts
 from mfcausal.uncertainty.distribution import Errors, own_sources
 from mfcausal.uncertainty.refits import fill_or_nan, misses
 from mfcausal.uncertainty.sizes import placebo_sizes
@@ -96,12 +96,9 @@ class Resampler:
     def backdated(self) -> Resampled | None:
         """Move the whole design earlier, to where nothing had happened yet."""
         unit, period = np.nonzero(self.target)
-        rows, periods = np.unique(unit), np.arange(self.target.shape[1])
-        starts = forecast_starts(self.visible[rows], self.target[rows])[:, None]
-        gap_unit, gap = np.nonzero(
-            (periods >= starts) & (periods < first_targets(self.target[rows])[:, None])
-        )
-        start = starts.min()
+        rows = np.unique(unit)
+        gap_unit, gap = np.nonzero(anticipated(self.visible[rows], self.target[rows]))
+        start = forecast_starts(self.visible[rows], self.target[rows]).min()
         span = period.max() + 1 - start
         history = max(2, min(span, (start - span) // 2))
         shifts = np.arange(span, start - history + 1)

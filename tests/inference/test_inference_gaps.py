@@ -74,3 +74,16 @@ def test_the_backdated_alarm_follows_the_weights(simulate):
         return any("backdated placebo" in note for note in result.notes)
 
     assert alarmed(1) and not alarmed(1e-3)
+
+
+def test_the_placebos_of_compare_and_diagnose_skip_the_anticipation_too():
+    """Every unit moves once, just before the treatment. Only a placebo that skips that period misses it."""
+    values = np.zeros((9, 12))
+    values[:, 10:] = np.arange(9.0)[:, None] ** 2
+    design = {"treated": 0, "post": 11, "anticipation": 1}
+    controls = values[1:, -1]
+    misses = np.abs(controls - controls.mean()) * 8 / 7
+    table = mfcausal.compare(values, **design, methods="did", level=None)
+    assert table["placebo_rmse"].item() == pytest.approx(misses.mean())
+    placebos = mfcausal.diagnose(values, **design, method="did", level=None).placebos
+    np.testing.assert_allclose(placebos["effect"][1:].abs(), misses)
