@@ -36,14 +36,17 @@ class Cells(NamedTuple):
         )
 
 
-def general_share(panel: Cells, general: Cells) -> float:
-    """The weight w in [0, 1] that minimises the expected squared error of (1 - w) panel + w general.
+def least_squares_share(own: float, other: float) -> float:
+    """The w in [0, 1] that minimises the expected squared error of (1 - w) p + w g, from their variances.
 
     It is <p - y, p - g> / <p - g, p - g>. The truth y is hidden, so the moments are the predicted ones.
     """
-    own, other = panel.variance(), GENERAL_PENALTY * general.variance()
     shared = ERROR_CORRELATION * np.sqrt(own) * np.sqrt(other)
     return float(np.clip((own - shared) / (own + other - 2 * shared + 1e-300), 0, 1))
+
+
+def general_share(panel: Cells, general: Cells) -> float:
+    return least_squares_share(panel.variance(), GENERAL_PENALTY * general.variance())
 
 
 def blend(experts: Sequence[Cells]) -> Cells:
@@ -78,6 +81,7 @@ def predict(
                 outputs = []
                 for expert in experts:
                     inputs = prepare(expert.kind, visible, target, is_panel, bystanders)
-                    outputs.append([field.cpu().numpy() for field in expert(moved(inputs, device))])
+                    prediction = expert(moved(inputs, device))
+                    outputs.append([getattr(prediction, name).cpu().numpy() for name in Cells._fields])
             for number, cells in enumerate(returned):
                 yield blend([Cells(*(field[number][cells] for field in output)) for output in outputs])

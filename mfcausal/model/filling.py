@@ -6,6 +6,7 @@ from itertools import islice, tee
 import numpy as np
 
 from mfcausal.arrays import Floats, Mask
+from mfcausal.model.coarse import coarsen
 from mfcausal.model.ensemble import predict
 from mfcausal.model.network import Expert
 from mfcausal.model.stitch import stitch
@@ -42,4 +43,9 @@ def fill_matrices(
                 np.broadcast_to(bound, target.shape)[target] for bound in sign_bounds(visible, ordered)
             )
             values[target] = np.clip(fill, low, high)
+            if ordered and (coarse := coarsen(values, target)):
+                second, second_errors = next(fill_matrices(experts, [coarse.problem], ordered))
+                assert second_errors is not None
+                shift = coarse.shift(target, errors, second, second_errors)
+                values[target] = np.clip(values[target] + shift, low, high)
         yield values, errors

@@ -16,6 +16,7 @@ from mfcausal.arrays import Floats, Mask
 TINY = 1e-30
 STRAIGHT = 1e-12  # a bend too small to matter
 FEATURE_LIMIT = 6.0
+MOST_GROWTH = 6.0  # a fill is at most e^6 times its origin
 
 
 class View(NamedTuple):
@@ -35,6 +36,10 @@ class View(NamedTuple):
     origin: Tensor  # float64, as are the next two
     slope: Tensor
     bend: Tensor
+
+    def growth(self, z: Tensor) -> Tensor:
+        """What a step of `z` is on the log scale."""
+        return (self.bend * z).clamp(-MOST_GROWTH, MOST_GROWTH)
 
 
 class Layout(NamedTuple):
