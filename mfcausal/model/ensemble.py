@@ -81,7 +81,7 @@ def predict(
                 outputs = []
                 for expert in experts:
                     inputs = prepare(expert.kind, visible, target, is_panel, bystanders)
-                    prediction = expert(moved(inputs, device))
-                    outputs.append([getattr(prediction, name).cpu().numpy() for name in Cells._fields])
+                    prediction = expert(moved(inputs, device), smear=is_panel)
+                    outputs.append([field.cpu().numpy() for field in prediction])
             for number, cells in enumerate(returned):
                 yield blend([Cells(*(field[number][cells] for field in output)) for output in outputs])

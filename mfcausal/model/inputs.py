@@ -16,7 +16,6 @@ class Inputs(NamedTuple):
     view: View
     donors: Donors
     places: Tensor  # (batch, unit): the row of the view whose tokens stand for each unit
-    is_panel: bool
 
 
 def prepare(kind: str, matrices: Floats, target: Mask, is_panel: bool, bystanders: int) -> Inputs:
@@ -24,7 +23,7 @@ def prepare(kind: str, matrices: Floats, target: Mask, is_panel: bool, bystander
     units = matrices.shape[1]
     view = panel_view(matrices, target) if kind == "panel" else table_view(matrices, target, is_panel)
     view, donors, places = set_aside(view, units, bystanders)
-    return Inputs(view, donors, places[:, :units], is_panel)
+    return Inputs(view, donors, places[:, :units])
 
 
 def moved(tensors: Any, device: torch.device | str) -> Any:

@@ -11,7 +11,7 @@ from mfcausal.model.attention import Block, mlp
 from mfcausal.model.bystanders import take
 from mfcausal.model.inputs import Inputs
 from mfcausal.model.regression import Regression
-from mfcausal.model.smearing import Rows, Smearing
+from mfcausal.model.smearing import smeared
 
 LAYOUTS = {"panel": panel_view.LAYOUT, "general": table_view.LAYOUT}
 # How many independent sources of error a cell has to itself, and shares with its unit, period and panel.
@@ -25,7 +25,6 @@ class Prediction(NamedTuple):
     fill: Tensor
     loadings: Tensor  # (..., source), in the order of SOURCES
     tails: Tensor  # (..., 2): the shared and own parts of 1 / degrees of freedom
-    typical: Tensor  # the regression's own fill, before it is moved to the mean
 
 
 class Expert(nn.Module):
@@ -40,12 +39,11 @@ class Expert(nn.Module):
         denoising_steps: int = 0,
         contrasts: int = 0,
         slow_donors: int = 0,
-        smearing: int = 0,
     ) -> None:
         """The first few regressions give clues to missingness, and the last few denoise their donors.
 
-        The last three are 0 or 1: whether donors' weights sum to zero, whether their slow paths have weights
-        of their own, and whether a panel's fills are raised to the mean of its skewed noise.
+        `contrasts` and `slow_donors` are 0 or 1: whether donors' weights sum to zero, and whether their slow
+        paths have weights of their own.
         """
         super().__init__()
         self.kind, self.slow_donors = kind, bool(slow_donors)
@@ -70,10 +68,9 @@ class Expert(nn.Module):
         with torch.no_grad():
             self.head.get_parameter("2.weight").mul_(0.1)
             self.head.get_parameter("2.bias").copy_(torch.tensor([0, 0, -1, -1, *STARTING_LOADINGS]))
-        self.smearing = Smearing(row_width) if smearing else None
 
-    def forward(self, inputs: Inputs) -> Prediction:
-        view, donors, places, is_panel = inputs
+    def forward(self, inputs: Inputs, smear: bool = False) -> Prediction:
+        view, donors, places = inputs
         cells, rows = self.embed(view.cell_features), self.embed_rows(view.unit_features)
         state = Regression.start(view, self.layout, self.slow_donors)
         for block, regression in zip_longest(self.blocks, self.regressions):
@@ -84,14 +81,12 @@ class Expert(nn.Module):
         out = self.head(self.norm(cells + self.from_row(rows)[:, :, None]))
         out, z, sd = (take(x, places) for x in (out, state.z, state.log_sd.exp()))
         step = 0.5 * sd * out[..., 0]
-        if self.smearing is not None and is_panel:
-            results = Rows(z, *(take(x, places) for x in (state.miss, view.seen, view.target)))
-            step = step + self.smearing(take(rows, places), view, results)
-        growth, typical = (view.growth(x).expm1() for x in (z + step, z))
+        if smear:
+            step = smeared(view, places, z, take(state.miss, places), step)
+        growth = view.growth(z + step).expm1()
         sd = view.slope.abs() * (1 + growth) * sd * out[..., 1].clamp(-6, 6).exp()
         return Prediction(
             fill=view.origin + view.slope * growth / view.bend,
             loadings=sd[..., None] * out[..., 4:],
             tails=0.005 + 0.22 * out[..., 2:4].sigmoid().double(),
-            typical=view.origin + view.slope * typical / view.bend,
         )

@@ -1,78 +1,62 @@
-"""From a unit's typical value to its mean: Duan's smearing, on leave-one-out residuals.
+"""From a panel's typical values to its means: Duan's smearing, on leave-one-out residuals.
 
-The regression works on logarithms and discounts spikes, so alone it would fall short of the totals of
-lumpy sales, and find a lift where there is none.
+The regression works on logarithms and discounts spikes, so alone it falls short of the totals of lumpy
+sales, and finds a lift where there is none. This step is not learned: the loss rewards typical values, and
+training switches it off.
 """
 
-from typing import NamedTuple
+from torch import Tensor
 
-import torch
-from torch import Tensor, nn
+from mfcausal.model.bystanders import take
+from mfcausal.model.view import TINY, View
 
-from mfcausal.model.attention import mlp
-from mfcausal.model.view import TINY, View, squash
-
-STARTING_GATES = (2.5, 1.0, 2.0)  # logits, for the three gaps of `shortfalls`
-CLUES = 6
-GATE_WIDTH = 24
+HALF_TRUSTED = 2.0  # the evidence at which half of a gap is closed; on symmetric noise it only adds error
+OWN_EVIDENCE = 2.0  # a unit's own gap, beside the panel's
+HEAVIEST_CELL = 3.0  # in usual cells of its unit: one peak day must not speak for all the others
+FREAKS = 2  # the panel's largest misses count no more than the next, for they may be typing errors
 
 
-class Rows(NamedTuple):
-    """The last regression's results for each unit: (batch, unit, time)."""
-
-    z: Tensor
-    miss: Tensor
-    seen: Tensor
-    target: Tensor
+def total(values: Tensor, axis: int = 2) -> Tensor:
+    return values.sum(axis, keepdim=True)
 
 
-def mean(values: Tensor, weights: Tensor, axis: int = 2) -> Tensor:
-    return (values * weights).sum(axis, keepdim=True) / (weights.sum(axis, keepdim=True) + TINY)
+def evidence(gap: Tensor, variance: Tensor) -> Tensor:
+    """The squared z-score beyond 1, which is what chance gives, or a lone outlier of any size."""
+    return (gap.square() / (variance + TINY) - 1).clamp_min(0)
 
 
-def shortfalls(view: View, rows: Rows) -> tuple[Tensor, Tensor]:
-    """Three gaps between outcomes and their predictions, in steps of z, and clues to how far to trust them.
+def trust(evidence: Tensor) -> Tensor:
+    return 1 - 1 / (1 + (evidence / HALF_TRUSTED).square())
 
-    The first is what all units show in the periods where this one is seen. The others are what it shows
-    itself beyond that, and what the seen units show beyond it in the periods to be predicted.
+
+def smeared(view: View, places: Tensor, z: Tensor, miss: Tensor, step: Tensor) -> Tensor:
+    """The step from each unit's typical `z` to its mean, which displaces the network's own `step`.
+
+    It closes the gap between the unit's seen total and its predictions, and adds how much the other units'
+    gaps grow in the periods to be predicted. Each counts as far as it is more than chance.
     """
-    z, miss, seen, target = rows
-    slope = view.slope.abs() * view.growth(z - miss).exp()
-    level = mean(slope, seen) + 1e-300
-    weight = (seen * slope / level).float()
-    gap = (view.growth(miss).expm1() / view.bend).float()
-    size = mean(miss.abs(), weight) + 1e-3
+    seen, target = take(view.seen, places), take(view.target, places)
+    cells = total(seen).clamp_min(1)
+    slope = seen * view.slope.abs() * view.growth(z - miss).exp()
+    level = total(slope) / cells + 1e-300
+    weight = (slope / level).clamp_max(HEAVIEST_CELL)
+    gap = view.growth(miss).expm1() / view.bend
+    limit = gap.abs().flatten(1).topk(min(FREAKS + 1, gap[0].numel())).values[:, -1, None, None]
+    gap, size = weight * gap.clamp(-limit, limit), weight * miss.abs()
+
     # Units count as they do in a total, short of letting one giant speak for all.
-    say = weight * (level / (level + 2 * level.mean(1, keepdim=True))).float()
-    period_gap, period_size, period_say = (
-        mean(gap, say, 1),
-        mean(miss.abs(), say, 1),
-        say.sum(1, keepdim=True),
+    say = level / (level + 2 * level.mean(1, keepdim=True))
+    copies = total(places[:, :, None] == places[:, None])  # bystanders repeat another row's misses
+    period_gap, period_size, period_say = (total(say * values, 1) for values in (gap, size, weight))
+    period_variance = total(copies * (say * gap).square(), 1)
+    skewed = trust(
+        evidence(total(period_gap), total(period_variance))
+        + OWN_EVIDENCE * evidence(total(gap), total(gap.square()))
     )
-    before, during = weight * period_say, target * period_say
-    usual = mean(period_size, before) + 1e-3
-    pooled = mean(period_gap, before) / usual
-    gaps = torch.cat(
-        [pooled, mean(gap, weight) / size - pooled, mean(period_gap, during) / usual - pooled], 2
-    )
-    wilder = mean(period_size, during) / usual + 0.1
-    evidence = during.sum(2, keepdim=True).sqrt()
-    clues = [squash(3 * gaps), wilder.log(), evidence.log1p() - 2, squash(gaps[..., 2:] * evidence).abs()]
-    return gaps * size, torch.cat(clues, 2)
 
-
-class Smearing(nn.Module):
-    def __init__(self, row_width: int) -> None:
-        super().__init__()
-        self.norm, self.from_tokens = nn.LayerNorm(row_width), nn.Linear(row_width, GATE_WIDTH - CLUES)
-        self.gates = mlp(GATE_WIDTH, GATE_WIDTH, len(STARTING_GATES))
-        with torch.no_grad():
-            self.gates.get_parameter("2.weight").mul_(0.1)
-            self.gates.get_parameter("2.bias").copy_(torch.tensor(STARTING_GATES))
-
-    def forward(self, tokens: Tensor, view: View, rows: Rows) -> Tensor:
-        """The step in z that closes as much of each unit's gaps as its token trusts."""
-        with torch.no_grad():
-            gaps, clues = shortfalls(view, rows)
-        gates = self.gates(torch.cat([self.from_tokens(self.norm(tokens)), clues], 2)).sigmoid()
-        return (view.bend * (gates * gaps).sum(2, keepdim=True)).clamp_min(-0.9).log1p() / view.bend
+    before, during = (periods / (total(periods * period_say) + TINY) for periods in (weight, target))
+    change = total((during - before) * period_gap)
+    changed = trust(evidence(change, total((during - before).square() * period_variance)))
+    relative_size = total(size) / (total(before * period_size) + 1e-3)
+    lack = (skewed * total(gap) + changed * change * relative_size) / (total(weight) + TINY)
+    return (1 - skewed) * step + (view.bend * lack).clamp_min(-0.9).log1p() / view.bend

@@ -19,6 +19,7 @@ class Lesson(NamedTuple):
     inputs: Inputs
     truth: Tensor
     target: Tensor
+    is_panel: bool
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Lessons(Dataset[Lesson]):
         kept = spare >= bystanders
         truth, visible, target = truth[kept], visible[kept], target[kept]
         inputs = prepare(self.kind, visible, target, is_panel, bystanders)
-        return Lesson(inputs, torch.from_numpy(truth), torch.from_numpy(target.astype(float)))
+        return Lesson(inputs, torch.from_numpy(truth), torch.from_numpy(target.astype(float)), is_panel)
 
     def stream(self, numbers: range, device: str, workers: int) -> Iterator[Lesson]:
         loader = DataLoader(

@@ -10,7 +10,6 @@ from mfcausal.model.network import SOURCES, Prediction
 # The axes along which each kind of source is shared: 1 is units and 2 is time.
 SHARED_ALONG = {"cell": (), "unit": (2,), "period": (1,), "panel": (1, 2)}
 SCORED_AVERAGES = {(): 0.6, (2,): 0.35, (1,): 0.2, (1, 2): 0.9}
-TYPICAL_IMPORTANCE = 0.7
 RESOLUTION = 1e-3  # exact hits, such as zeros in sparse counts, earn no boundless reward
 
 Axes = tuple[int, ...]
@@ -53,15 +52,9 @@ def panel_loss(prediction: Prediction, truth: Tensor, target: Tensor) -> Tensor:
     error = (truth - prediction.fill) * target
     squares = total((error / size).square(), (1, 2)) / total(target, (1, 2))
     value = (squares + 100 * RESOLUTION**2).log()
-    floor = RESOLUTION * size
-    # A single period's score would pull the fill from the mean of skewed noise to its mode, and so bias
-    # every effect. It trains the spread, and the typical value from which the fill is reached.
     for axes, importance in SCORED_AVERAGES.items():
-        scored = error if 2 in axes else error.detach()
-        value = value - importance * log_score(prediction, scored, target, axes, floor)
-    frozen = Prediction(*(field.detach() for field in prediction))
-    miss = (truth - prediction.typical) * target
-    return (value - TYPICAL_IMPORTANCE * log_score(frozen, miss, target, (), floor)).flatten()
+        value = value - importance * log_score(prediction, error, target, axes, RESOLUTION * size)
+    return value.flatten()
 
 
 def table_loss(prediction: Prediction, truth: Tensor, target: Tensor) -> Tensor:

@@ -19,15 +19,6 @@ from mfcausal.pretrain.panels import (
 from mfcausal.pretrain.series import Clock, chance, log_uniform, persist, pick
 
 
-def spell(rng: Generator, periods: int) -> Floats:
-    """How much of some trouble there is in each period: always the same, or more in one stretch of time."""
-    if chance(rng, 0.55):
-        return np.ones(periods)
-    after = np.arange(periods) >= rng.integers(periods)
-    inside = after if chance(rng, 0.7) else after != (np.arange(periods) >= rng.integers(periods))
-    return np.where(inside == chance(rng, 0.7), 1.0, rng.uniform(0, 0.5))
-
-
 def episodes(clock: Clock, size: Floats) -> Floats:
     """Booms, promotions, waves and launches, on the log scale."""
     rng, shape = clock.rng, (len(size), clock.periods)
@@ -37,9 +28,8 @@ def episodes(clock: Clock, size: Floats) -> Floats:
         felt = 1 + rng.uniform(0, 0.25) * rng.standard_normal((len(size), 1))
         total += rng.normal(-1, 1.5) * turn / turn[-1] * felt
     if chance(rng, 0.2):  # promotions and outbreaks
-        depth = rng.exponential(1, shape) ** rng.uniform(0.2, 1)
-        bursts = (rng.random(shape) < log_uniform(rng, 0.01, 0.3) * spell(rng, clock.periods)) * depth
-        total += log_uniform(rng, 0.1, 1.6) * persist(bursts, rng.uniform(-0.1, 0.7))
+        bursts = (rng.random(shape) < log_uniform(rng, 0.01, 0.25)) * rng.exponential(1, shape)
+        total += log_uniform(rng, 0.1, 1) * persist(bursts, rng.uniform(-0.1, 0.7))
     if chance(rng, 0.08):  # waves that reach each place in its own time
         delay = rng.normal(0, log_uniform(rng, 0.02, 0.3), (len(size), 1))
         wave = clock.mixture(1, {"cycle": 1, "smooth": 1, "momentum": 1})[0]
@@ -53,14 +43,11 @@ def episodes(clock: Clock, size: Floats) -> Floats:
 
 def transactions(rng: Generator, rate: Floats) -> Floats:
     """What is counted: the rate itself, events, events that come in clumps, or their takings."""
-    match pick(rng, {"rate": 4.2, "timetable": 0.6, "events": 3, "clumps": 1.2, "takings": 1, "lumpy": 1.2}):
-        case "lumpy":  # a few large orders make much of the total
-            spread = rng.uniform(0.15, 1.1) * rng.lognormal(0, 0.2, (len(rate), 1))
-            return rate * rng.lognormal(0, spread * (0.15 + 0.85 * spell(rng, rate.shape[1])))
+    match pick(rng, {"rate": 4.2, "timetable": 0.6, "events": 3, "clumps": 1.2, "takings": 1}):
         case "timetable":  # whole numbers with no sampling noise
             return np.round(rate * log_uniform(rng, 5, 100))
         case "events":
-            return rng.poisson(rate * log_uniform(rng, 0.05, 5000)).astype(float)
+            return rng.poisson(rate * log_uniform(rng, 0.2, 5000)).astype(float)
         case "clumps":
             clump = log_uniform(rng, 0.5, 20)
             return rng.poisson(rng.gamma(rate * log_uniform(rng, 0.2, 300), clump)).astype(float)
@@ -89,10 +76,7 @@ def market_panel(rng: Generator, units: int, periods: int) -> World:
     log_rate += 0.5 * odd_ones(clock, units, log_rate)
     y = transactions(rng, np.exp(np.clip(log_rate, -7, 5) + rng.uniform(0.2, 1.8) * size[:, None]))
     if chance(rng, 0.15):
-        trouble = spell(rng, periods)
-        failures = 1.0 * (
-            rng.random(y.shape) < log_uniform(rng, 0.002, 0.06) * trouble / (trouble.mean() + 0.2)
-        )
+        failures = (rng.random(y.shape) < log_uniform(rng, 0.002, 0.03)).astype(float)
         y = np.where(persist(failures, rng.uniform(0, 0.8)) > 0.4, y * max(rng.uniform(-1, 0.6), 0), y)
     if chance(rng, 0.05):
         y[:, rng.random(periods) < 0.03] = 0  # everything is closed

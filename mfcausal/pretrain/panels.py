@@ -195,8 +195,6 @@ def economy_panel(rng: Generator, units: int, periods: int) -> World:
     y += size * log_uniform(rng, 0.1, 8) * exposure * clock.mixture(1, SHARED | seasonal)
     if chance(rng, 0.12):
         y += (rng.random(y.shape) < 0.01) * rng.standard_t(3, y.shape) * 2 * size
-    if chance(rng, 0.06):  # passing shocks that all go one way
-        y += rng.normal(0, 3) * size * rng.gamma(log_uniform(rng, 0.03, 1), 1, y.shape)
     if chance(rng, 0.12):  # lasting differences in growth
         y += (
             size * log_uniform(rng, 0.5, 5) * rng.standard_normal((units, 1)) * clock.mixture(1, {"trend": 1})

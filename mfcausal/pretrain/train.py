@@ -41,7 +41,6 @@ class Recipe:
     denoising_steps: int = 0
     contrasts: int = 0
     slow_donors: int = 0
-    smearing: int = 0
     learning_rate: float = 3e-3
     batch_scale: int = 1  # 1 suits a processor core; a GPU wants more
 
@@ -98,7 +97,7 @@ class Run:
 
     def learn(self, lesson: Lesson) -> Tensor:
         """Add a batch's gradient, and return its mean loss."""
-        loss = panel_loss if lesson.inputs.is_panel else table_loss
+        loss = panel_loss if lesson.is_panel else table_loss
         try:
             losses = loss(self.expert(lesson.inputs), lesson.truth, lesson.target)
         except torch.linalg.LinAlgError:  # one freak problem must not end a long run

@@ -18,7 +18,7 @@ from mfcausal.model.stitch import stitch
 from mfcausal.model.windows import Window
 from mfcausal.pretrain import prior, train
 from mfcausal.pretrain.feed import Lessons
-from mfcausal.pretrain.loss import panel_loss, spread, table_loss
+from mfcausal.pretrain.loss import spread, table_loss
 from mfcausal.uncertainty.averages import averaging
 
 TINY = {"width": 32, "row_width": 32, "blocks": 2, "regressions": 1}
@@ -101,19 +101,8 @@ def test_the_table_loss_asks_for_the_mean_of_a_binary_column():
     truth = torch.tensor([0.0, 0, 0, 1]).double().view(1, 4, 1)
     fill = torch.tensor(0.25, dtype=torch.float64, requires_grad=True)
     errors = torch.full((1, 4, 1, sum(SOURCES.values())), 0.1), torch.full((1, 4, 1, 2), 0.2)
-    table_loss(Prediction(fill.expand(1, 4, 1), *errors, truth), truth, torch.ones_like(truth)).backward()
+    table_loss(Prediction(fill.expand(1, 4, 1), *errors), truth, torch.ones_like(truth)).backward()
     assert fill.grad.item() == pytest.approx(0, abs=1e-9)
-
-
-def test_the_panel_loss_asks_for_the_mean_of_spiky_noise_and_apart_for_its_typical_value():
-    truth = 4 * torch.eye(4).double()[None].roll(1, 2).repeat(1, 1, 2)
-    truth[0, :2] = truth[0, 0]  # so that periods' means are skewed too
-    fill, typical = (torch.tensor(1.0, dtype=torch.float64, requires_grad=True) for _ in range(2))
-    errors = torch.full((1, 4, 8, sum(SOURCES.values())), 0.1), torch.full((1, 4, 8, 2), 0.2)
-    prediction = Prediction(fill.expand(1, 4, 8), *errors, typical.expand(1, 4, 8))
-    panel_loss(prediction, truth, torch.ones_like(truth)).backward()
-    assert fill.grad.item() == pytest.approx(0, abs=1e-9)
-    assert typical.grad.item() > 0.1
 
 
 def test_the_clues_say_how_steeply_cells_go_missing_for_their_own_value():
@@ -184,9 +173,7 @@ def test_the_loss_scores_the_distribution_that_users_get(axes):
     unit, period = np.nonzero(target)
     groups = (unit * (1 not in axes)) * 6 + period * (2 not in axes)
     trained = spread(
-        Prediction(*(torch.tensor(x[None]) for x in (*fields, fields[0]))),
-        torch.tensor(target[None] * 1.0),
-        axes,
+        Prediction(*(torch.tensor(x[None]) for x in fields)), torch.tensor(target[None] * 1.0), axes
     )
     exists = target[None].any(axes, keepdims=True)
     for ours, theirs in zip(errors.spread(averaging(groups, np.ones(len(groups)))[1]), trained, strict=True):

@@ -1,0 +1,113 @@
+"""Fills must add up to the right totals: on skewed noise, and over long treatments."""
+
+import numpy as np
+import pytest
+import torch
+
+from mfcausal.methods import MatrixFormer
+from mfcausal.model import filling, network
+from mfcausal.model.coarse import coarsen
+from mfcausal.model.panel_view import panel_view
+from mfcausal.model.smearing import smeared
+from mfcausal.uncertainty.distribution import Errors
+from placebo.designs.skew import NOISES, skew
+
+
+def errors(draws):
+    fills = MatrixFormer().fill_many((np.where(hidden, np.nan, truth), hidden) for truth, hidden in draws)
+    return [(truth - fill.values)[hidden] for (truth, hidden), fill in zip(draws, fills, strict=True)]
+
+
+@pytest.mark.parametrize("noise", NOISES)
+def test_lumpy_sales_show_no_lift_that_is_not_there(noise):
+    draws = [(draw.truth, draw.hidden) for draw in skew(24, seed=1) if draw.design == noise]
+    effects = np.mean(errors(draws), axis=1)
+    assert abs(effects.mean()) < 2 + 2.5 * effects.std() / len(effects) ** 0.5  # in percent
+
+
+def smeared_levels(y):
+    """Where smearing takes predictions that are only each unit's level and the common path."""
+    view, places = panel_view(y, np.zeros(y.shape, bool)), torch.arange(y.shape[1])[None]
+    z = view.z[:, :-1]
+    step = smeared(view._replace(target=view.seen), places, z, miss=z, step=torch.zeros_like(z))
+    return view.origin.numpy(), (view.origin + view.slope * view.growth(step).expm1() / view.bend).numpy()
+
+
+def test_smearing_closes_the_gap_to_each_units_total():
+    y = np.random.default_rng(0).lognormal(0, 0.8, (1, 40, 200)) * np.arange(1, 41)[:, None]
+    typical, mean = smeared_levels(y)
+    assert typical.sum() < 0.92 * y.sum()
+    closed = (mean - typical).sum(2) / (y - typical).sum(2)
+    assert 0.95 < np.median(closed) <= closed.max() < 1.001  # doubt holds a little back, and so do freaks
+
+
+@pytest.mark.parametrize("noise", [0.1, 0.5])
+def test_a_typing_error_is_not_smeared_over_the_treatment(noise):
+    sales = np.random.default_rng(0).lognormal(0, noise, (24, 64))
+    hidden = (np.arange(24)[:, None] == 0) & (np.arange(64) >= 48)
+    mistyped = sales.copy()
+    mistyped[0, 20] *= 100  # which raises the unit's mean threefold
+    clean, misled = np.mean(errors([(sales, hidden), (mistyped, hidden)]), axis=1)
+    assert abs(misled - clean) < noise / 2
+
+
+def test_smearing_leaves_symmetric_noise_and_tables_alone(monkeypatch):
+    y = np.random.default_rng(0).standard_normal((30, 40))
+    hidden = (np.arange(30)[:, None] < 8) & (np.arange(40) >= 30)
+
+    def fills():
+        panel = MatrixFormer(experts=("panel",)).fill(np.where(hidden, np.nan, y), hidden)
+        table = MatrixFormer(ordered=False).fill(np.where(hidden, np.nan, np.exp(y)), hidden)
+        return panel.values, table.values
+
+    panel, table = fills()
+    monkeypatch.setattr(network, "smeared", lambda view, places, z, miss, step: step)
+    np.testing.assert_allclose(panel, fills()[0], atol=0.02)
+    np.testing.assert_array_equal(table, fills()[1])
+
+
+def long_panel(periods=301, length=42):
+    values = np.arange(3.0 * periods).reshape(3, periods)
+    target = np.zeros(values.shape, bool)
+    target[0, -length:] = True
+    return values, target
+
+
+@pytest.mark.parametrize(("periods", "length"), [(256, 100), (1000, 23)])
+def test_a_short_panel_or_treatment_gets_no_second_look(periods, length):
+    assert coarsen(*long_panel(periods, length)) is None
+
+
+def test_spans_start_with_the_treatment_and_skip_empty_periods_and_gaps():
+    values, target = long_panel()
+    values[:, 100], values[1, 50], values[0, 280], target[0, 280] = np.nan, np.nan, np.nan, False
+    coarse = coarsen(values, target)
+    first = coarse.spans[259]
+    assert coarse.spans[258] == first - 1 and coarse.spans[100] == -1
+    assert (
+        coarse.means[2, first] == values[2, 259:263].mean() and coarse.means[2, -1] == values[2, -2:].mean()
+    )
+    assert np.argwhere(np.isnan(coarse.means)).tolist() == [[0, coarse.spans[280]], [1, coarse.spans[50]]]
+    assert np.flatnonzero(coarse.target[0]).tolist() == [first + i for i in range(11) if i != 5]
+
+
+@pytest.mark.parametrize(("second_scale", "share"), [(1, 0.5), (3, 0), (1 / 3, 1)])
+def test_the_surer_look_gets_the_larger_share(second_scale, share):
+    values, target = long_panel()
+    coarse = coarsen(values, target)
+    first, second = (
+        Errors.with_freedom({"unit": np.full((cells.sum(), 1), scale)}, 30)
+        for cells, scale in ((target, 1.0), (coarse.target, second_scale))
+    )
+    np.testing.assert_allclose(coarse.shift(target, first, coarse.means + 10, second), 10 * share)
+
+
+def test_the_second_look_finds_a_yearly_season_that_no_window_holds(monkeypatch):
+    draws, days = [], np.arange(900)
+    for rng in map(np.random.default_rng, range(4)):
+        own = np.fft.irfft(np.r_[0, [1] * 6] * (rng.standard_normal((8, 7, 2)) @ [1, 1j]), 208)
+        truth = own[:, days % 208] / own.std() + 0.3 * rng.standard_normal((8, 900))
+        draws.append((truth, (np.arange(8)[:, None] < 2) & (days >= 840)))
+    both = np.square(errors(draws)).mean()
+    monkeypatch.setattr(filling, "coarsen", lambda values, target: None)
+    assert both < 0.7 * np.square(errors(draws)).mean()
