@@ -98,6 +98,8 @@ def benchmark_tables(results: Results, ranking: pd.DataFrame) -> dict[str, pd.Da
         "baselines": baseline_table(results),
         "lineups": summary.lineup_table(ranking[ranking["study"] == "california"]),
         "selection": summary.bias_table(results["selection"]),
+        "skew": summary.bias_table(results["skew"], "Noise"),
+        "skew-errors": summary.ratio_table(results["skew"]),
         "stress": summary.ratio_table(results["stress"]),
         "ablation": summary.ablation_table(results["ablation"]),
         "tables": summary.completion_table(results["tables"]),

@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 
 from placebo.contestants import EXPERTS, IMPUTERS, OURS, UNRANKED, VERSIONS
-from placebo.designs import california, catalogue, cps, kansas, real, selection, stress, tables
+from placebo.designs import california, catalogue, cps, kansas, real, selection, skew, stress, tables
 from placebo.draws import Draw
 from placebo.measures import Measure, accuracy, accuracy_and_sign, table_error
 
@@ -23,6 +23,7 @@ TITLES = {
     "development": "Development panels",
     "folder": "Panels from a folder",
     "selection": "Selection",
+    "skew": "Lumpy sales",
     "stress": "Stress",
     "tables": "Ordinary tables",
 }
@@ -69,5 +70,6 @@ PAPER = {
     "kansas": Study(kansas.kansas, kansas.DRAWS),
 }
 SELECTION = Study(selection.selection, selection.DRAWS, PANEL_METHODS)
+SKEW = Study(skew.skew, skew.DRAWS, PANEL_METHODS)
 STRESS = Study(stress.stress, stress.DRAWS, PANEL_METHODS, accuracy_and_sign)
 TABLES = Study(tables.tables, tables.DRAWS, (OURS, "iterative", *IMPUTERS), table_error)

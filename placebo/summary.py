@@ -103,10 +103,10 @@ def design_means(results: pd.DataFrame, measure: str) -> pd.DataFrame:
     return pd.concat({design: mean_with_margin(values) for design, values in designs})
 
 
-def bias_table(results: pd.DataFrame) -> pd.DataFrame:
+def bias_table(results: pd.DataFrame, heading: str = "Picked from / for") -> pd.DataFrame:
     means = design_means(results, "signed_error")
     text = means.apply(lambda row: plus_minus(row["mean"], row["margin"], "+.2f"), axis=1).unstack(sort=False)
-    return text.rename(columns=LABELS).reset_index(names="Picked from / for")
+    return text.rename(columns=LABELS).reset_index(names=heading)
 
 
 def completion_table(results: pd.DataFrame) -> pd.DataFrame:

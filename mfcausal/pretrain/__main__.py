@@ -1,4 +1,4 @@
-"""Pretrain experts on synthetic data. Settings default to those of the shipped weights.
+"""Pretrain experts on synthetic data. Settings default to those of the shipped weights' first run.
 
 Run the same command again to resume from its last checkpoint.
 """
@@ -20,6 +20,8 @@ SETTINGS = {name: parse for name, parse in get_type_hints(Recipe).items() if nam
 
 def shipped_recipe(kind: str) -> Recipe:
     config = json.loads((SHIPPED_WEIGHTS / f"{kind}.json").read_text())
+    while "started_from" in config:
+        config = config["started_from"]
     recorded = config["network"] | config["training"]
     return Recipe(**{setting.name: recorded[setting.name] for setting in fields(Recipe)})
 

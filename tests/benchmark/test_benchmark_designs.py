@@ -12,6 +12,7 @@ from placebo.designs import catalogue, cps, real, tables
 from placebo.designs.california import california, pre_periods
 from placebo.designs.kansas import FactorModel, kansas
 from placebo.designs.selection import selection
+from placebo.designs.skew import skew
 from placebo.designs.stress import stress
 from placebo.measures import accuracy
 from placebo.studies import PAPER
@@ -35,7 +36,7 @@ def test_california_counts_draws_for_each_pre_period_even_past_the_papers():
     assert pre_periods(np.array([draw.number for draw in draws])).tolist() == starts
 
 
-@pytest.mark.parametrize("design", [*(study.draws for study in PAPER.values()), selection, stress])
+@pytest.mark.parametrize("design", [*(study.draws for study in PAPER.values()), selection, skew, stress])
 def test_fewer_draws_are_a_subset_and_another_seed_differs(design):
     few = digests(design(1, 0))
     assert few.items() < digests(design(2, 0)).items()

@@ -119,6 +119,7 @@ def test_the_command_rebuilds_both_experts_with_the_shipped_settings(tmp_path):
     for name in ("panel.json", "general.json"):
         new, shipped = (json.loads((folder / name).read_text()) for folder in (tmp_path, SHIPPED_WEIGHTS))
         assert new["network"] == shipped["network"]
+        shipped = shipped.get("started_from", shipped)
         for setting in ("seed", "learning_rate", "batch_scale"):
             assert new["training"][setting] == shipped["training"][setting]
         assert new["command"] == re.sub(r"--steps \d+", "--steps 1", shipped["command"])
