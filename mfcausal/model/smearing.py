@@ -1,8 +1,8 @@
 """From a panel's typical values to its means: Duan's smearing, on leave-one-out residuals.
 
 The regression works on logarithms and discounts spikes, so alone it falls short of the totals of lumpy
-sales, and finds a lift where there is none. This step is not learned: the loss rewards typical values, and
-training switches it off.
+sales, and finds a lift where there is none. This step is not learned: the loss rewards typical values, so a
+network that may choose learns to skip it.
 """
 
 from torch import Tensor
