@@ -11,6 +11,7 @@ from scipy import sparse
 from mfcausal.arrays import Floats, Ints, Mask
 from mfcausal.model.ensemble import least_squares_share
 from mfcausal.model.windows import USUAL_REACH
+from mfcausal.uncertainty.design import Problem, hide
 from mfcausal.uncertainty.distribution import Errors
 
 PERIODS_PER_MEAN = 4
@@ -23,8 +24,8 @@ class Coarse(NamedTuple):
     spans: Ints  # (period,): the span of each period, or -1
 
     @property
-    def problem(self) -> tuple[Floats, Mask]:
-        return np.where(self.target, np.nan, self.means), self.target
+    def problem(self) -> Problem:
+        return hide(self.means, self.target), self.target
 
     def shift(self, target: Mask, errors: Errors, second: Floats, second_errors: Errors) -> Floats:
         """How far to move each of the first look's fills toward the second's, by their predicted errors."""
@@ -50,8 +51,9 @@ def coarsen(values: Floats, target: Mask) -> Coarse | None:
     starts, lengths = np.arange(0, len(periods), PERIODS_PER_MEAN), np.bincount(spans[periods])
     means = np.add.reduceat(values[:, periods], starts, axis=1) / lengths
     filled = np.add.reduceat(target[:, periods], starts, axis=1, dtype=int) > lengths / 2
-    seen = ~np.isnan(means) & ~filled
-    wanted = filled & ~np.isnan(means) & seen.any(0) & seen.any(1, keepdims=True)
+    whole = ~np.isnan(means)
+    seen = whole & ~filled
+    wanted = whole & filled & seen.any(0) & seen.any(1, keepdims=True)
     return Coarse(np.where(seen | wanted, means, np.nan), wanted, spans) if wanted.any() else None
 
 

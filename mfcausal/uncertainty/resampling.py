@@ -98,7 +98,7 @@ class Resampler:
         unit, period = np.nonzero(self.target)
         rows = np.unique(unit)
         gap_unit, gap = np.nonzero(anticipated(self.visible[rows], self.target[rows]))
-        start = forecast_starts(self.visible[rows], self.target[rows]).min()
+        start = gap.min(initial=period.min())
         span = period.max() + 1 - start
         history = max(2, min(span, (start - span) // 2))
         shifts = np.arange(span, start - history + 1)
