@@ -62,7 +62,8 @@ class Panel:
         elif stopped.any():
             when += f", switching off in {count(stopped.sum(), 'unit')}"
         cells = count(self.treated.sum(), "treated cell")
-        return f"Treated: {who} {when}; {cells}, {count((~ever).sum(), 'control')}"
+        controls = ~ever & self.untreated[:, self.treated.any(axis=0)].any(axis=1)
+        return f"Treated: {who} {when}; {cells}, {count(controls.sum(), 'control')}"
 
     def _between(self, first: int, last: int) -> str:
         return f"{period_text(self.periods[first])} to {period_text(self.periods[last])}"

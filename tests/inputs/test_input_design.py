@@ -90,6 +90,12 @@ def test_a_weight_of_zero_leaves_the_cell_out(wide):
     assert "4 treated cells with a weight of 0" in panel.notes[0]
 
 
+def test_only_units_seen_untreated_during_the_treatment_count_as_controls(wide):
+    wide.loc["Rome", 2008:] = np.nan
+    panel = read_panel(wide, ["Lima", "Oslo"], 2008, weights={"Lima": 2, "Oslo": 0})
+    assert panel.describe().endswith("4 treated cells, 5 controls.")
+
+
 def test_categories_become_columns(long, keys):
     long["zone"] = long.city.map({"Lima": "NA", "Oslo": None}).fillna("EU").mask(long.city == "Oslo")
     panel = read_panel(long, "promo", covariates="zone", **keys)
