@@ -97,7 +97,7 @@ def benchmark_tables(results: Results, ranking: pd.DataFrame) -> dict[str, pd.Da
         "beside-the-paper": paper.reset_index(names="Score"),
         "baselines": baseline_table(results),
         "lineups": summary.lineup_table(ranking[ranking["study"] == "california"]),
-        "selection": summary.bias_table(results["selection"]),
+        "selection": summary.bias_table(pd.concat([results["selection"], results["real_selection"]])),
         "skew": summary.bias_table(results["skew"], "Noise"),
         "skew-errors": summary.ratio_table(results["skew"]),
         "stress": summary.ratio_table(results["stress"]),

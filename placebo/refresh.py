@@ -10,7 +10,17 @@ from placebo.contestants import contestants
 from placebo.designs.catalogue import SETS
 from placebo.report import failure_notes
 from placebo.runner import run
-from placebo.studies import PAPER, SELECTION, SKEW, STRESS, TABLES, Study, ablation, real_panels
+from placebo.studies import (
+    PAPER,
+    REAL_SELECTION,
+    SELECTION,
+    SKEW,
+    STRESS,
+    TABLES,
+    Study,
+    ablation,
+    real_panels,
+)
 
 ON_REQUEST = ("held_out", "seasonal", "seasonal_held_out")  # for final weights only, or in need of R
 
@@ -22,8 +32,8 @@ def published_studies(folder: Path | None) -> dict[str, Study]:
     return (
         PAPER
         | real
-        | {"selection": SELECTION, "skew": SKEW, "stress": STRESS, "tables": TABLES}
-        | {"ablation": ablation(folder)}
+        | {"selection": SELECTION, "real_selection": REAL_SELECTION, "skew": SKEW, "stress": STRESS}
+        | {"tables": TABLES, "ablation": ablation(folder)}
     )
 
 

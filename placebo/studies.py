@@ -23,6 +23,7 @@ TITLES = {
     "development": "Development panels",
     "folder": "Panels from a folder",
     "selection": "Selection",
+    "real_selection": "Selection on real panels",
     "skew": "Lumpy sales",
     "stress": "Stress",
     "tables": "Ordinary tables",
@@ -64,12 +65,17 @@ def _both_california(count: int, seed: int) -> Iterator[Draw]:
     return chain(*(california.california(count, seed, staggered=staggered) for staggered in (False, True)))
 
 
+def _real_selection(count: int, seed: int) -> Iterator[Draw]:
+    return selection.real_selection(catalogue.build_panels(), count, seed)
+
+
 PAPER = {
     "california": Study(_both_california, california.DRAWS),
     "cps": Study(cps.cps, cps.DRAWS),
     "kansas": Study(kansas.kansas, kansas.DRAWS),
 }
 SELECTION = Study(selection.selection, selection.DRAWS, PANEL_METHODS)
+REAL_SELECTION = Study(_real_selection, selection.REAL_DRAWS, PANEL_METHODS)
 SKEW = Study(skew.skew, skew.DRAWS, PANEL_METHODS)
 STRESS = Study(stress.stress, stress.DRAWS, PANEL_METHODS, accuracy_and_sign)
 TABLES = Study(tables.tables, tables.DRAWS, (OURS, "iterative", *IMPUTERS), table_error)

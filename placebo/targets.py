@@ -57,7 +57,8 @@ def _real(results: Results) -> Iterator[Target]:
 
 
 def _robustness(results: Results) -> Iterator[Target]:
-    bias = design_means(results["selection"], "signed_error").abs().unstack()
+    selected = pd.concat([results["selection"], results["real_selection"]])
+    bias = design_means(selected, "signed_error").abs().unstack()
     excess = bias["mean", OURS] - bias["mean", REFERENCE]
     yield (
         f"Selection designs, of {len(bias)}, with a larger mean signed error than SDiD",

@@ -4,6 +4,7 @@ from collections import Counter
 from hashlib import sha256
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from mfcausal import PanelError
@@ -11,7 +12,7 @@ from mfcausal.methods import DiD
 from placebo.designs import catalogue, cps, real, tables
 from placebo.designs.california import california, pre_periods
 from placebo.designs.kansas import FactorModel, kansas
-from placebo.designs.selection import selection
+from placebo.designs.selection import real_selection, selection
 from placebo.designs.skew import skew
 from placebo.designs.stress import stress
 from placebo.measures import accuracy
@@ -91,6 +92,15 @@ def test_selection_biases_a_naive_comparison(trait):
     draws = [draw for draw in selection(60) if draw.design == f"simulated/{trait}"]
     errors = np.array([accuracy(DiD(), draw)["signed_error"] for draw in draws])
     assert abs(errors.mean()) > 3 * errors.std() / np.sqrt(len(errors))
+
+
+def test_real_panels_take_turns_under_selection_and_count_alike_whatever_their_scale():
+    walks = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 20)).cumsum(axis=1))
+    panels = {"first": walks, "too few units": walks[:11], "second": walks[:12]}
+    draws = list(real_selection(panels, 4))
+    assert [draw.hidden.any(axis=1).sum() for draw in draws] == [5, 2] * 8
+    rescaled = real_selection({name: 1024 * panel for name, panel in panels.items()}, 4)
+    assert digests(rescaled) == digests(draws)
 
 
 @pytest.mark.parametrize("mechanism", tables.MECHANISMS)
