@@ -16,7 +16,7 @@ from mfcausal.model.view import View
 
 FEWEST_SAMPLED = 32
 SAMPLED_CELLS = 2500
-ROW_FIELDS = ("z", "seen", "target", "cell_features", "unit_features", "pools", "size", "leads")
+ROW_FIELDS = ("z", "seen", "target", "cell_features", "unit_features", "pools", "size", "height", "leads")
 
 
 class Donors(NamedTuple):
@@ -24,6 +24,7 @@ class Donors(NamedTuple):
 
     pairs: Tensor  # (batch, unit, feature, donor)
     size: Tensor  # (batch, donor, 1)
+    height: Tensor  # (batch, donor, 1)
     likeness: Tensor  # (batch, donor): the row whose tokens stand for each donor
     bystanders: Tensor  # (batch, bystander, time): their standardised values
 
@@ -44,7 +45,7 @@ def set_aside(view: View, units: int, count: int) -> tuple[View, Donors, Tensor]
     batch, rows, _ = view.z.shape
     everyone = torch.arange(rows).repeat(batch, 1)
     if not count:
-        return view, Donors(view.unit_pairs, view.size, everyone, view.z[:, :0]), everyone
+        return view, Donors(view.unit_pairs, view.size, view.height, everyone, view.z[:, :0]), everyone
     # The complete rows, from least to most varied; an evenly spaced sample of them keeps its tokens.
     complete = view.seen[:, :units].bool().all(2)
     available = int(complete.sum(1).min())
@@ -67,6 +68,6 @@ def set_aside(view: View, units: int, count: int) -> tuple[View, Donors, Tensor]
     )
     return (
         narrow,
-        Donors(pairs, take(view.size, order), likeness, take(view.z, others)),
+        Donors(pairs, take(view.size, order), take(view.height, order), likeness, take(view.z, others)),
         take(likeness, order.argsort(1)),
     )

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from mfcausal.model import panel_view, table_view
 from mfcausal.model.attention import Block, mlp
 from mfcausal.model.bystanders import take
+from mfcausal.model.heights import raised
 from mfcausal.model.inputs import Inputs
 from mfcausal.model.regression import Regression
 from mfcausal.model.smearing import smeared
@@ -39,15 +40,17 @@ class Expert(nn.Module):
         denoising_steps: int = 0,
         contrasts: int = 0,
         slow_donors: int = 0,
+        heights: int = 0,
     ) -> None:
         """The first few regressions give clues to missingness, and the last few denoise their donors.
 
-        `contrasts` and `slow_donors` are 0 or 1: whether donors' weights sum to zero, and whether their slow
-        paths have weights of their own.
+        The last three are 0 or 1: whether donors' weights sum to zero, whether their slow paths have weights
+        of their own, and whether the panel expert matches them on their levels too.
         """
         super().__init__()
         self.kind, self.slow_donors = kind, bool(slow_donors)
         self.layout = layout = LAYOUTS[kind]
+        self.heights = bool(heights) and layout.ordered  # the general view takes no level out
         self.embed = mlp(layout.cell_features, width, width)
         self.embed_rows = mlp(layout.unit_features, row_width, row_width)
         self.blocks = nn.ModuleList(Block(layout, width, row_width) for _ in range(blocks))
@@ -60,6 +63,7 @@ class Expert(nn.Module):
                 denoises=step >= regressions - denoising_steps,
                 contrasts=bool(contrasts),
                 slow_donors=self.slow_donors,
+                heights=self.heights,
             )
             for step in range(regressions)
         )
@@ -72,14 +76,17 @@ class Expert(nn.Module):
     def forward(self, inputs: Inputs, smear: bool = False) -> Prediction:
         view, donors, places = inputs
         cells, rows = self.embed(view.cell_features), self.embed_rows(view.unit_features)
-        state = Regression.start(view, self.layout, self.slow_donors)
+        if self.heights:
+            view, donors = raised(view, donors)
+        state = Regression.start(view, self.layout, self.slow_donors, self.heights)
         for block, regression in zip_longest(self.blocks, self.regressions):
             cells, rows = block(cells, rows, view)
             if regression is not None:
                 cells, rows, state = regression(cells, rows, view, donors, state)
 
         out = self.head(self.norm(cells + self.from_row(rows)[:, :, None]))
-        out, z, sd = (take(x, places) for x in (out, state.z, state.log_sd.exp()))
+        z = state.z - view.height if self.heights else state.z
+        out, z, sd = (take(x, places) for x in (out, z, state.log_sd.exp()))
         step = 0.5 * sd * out[..., 0]
         if smear:
             step = smeared(view, places, z, take(state.miss, places), step)

@@ -4,6 +4,7 @@ import numpy as np
 import torch
 
 from mfcausal.arrays import Floats, Mask
+from mfcausal.model.heights import heights
 from mfcausal.model.kernels import KERNEL_PRIORS, lags, time_structure
 from mfcausal.model.levels import RESOLUTION, Levels, Steps, decompose, voices
 from mfcausal.model.view import TINY, Layout, View, distances, features, mean, middle, pools, rms, single
@@ -108,13 +109,14 @@ def panel_view(matrices: Floats, target: Mask) -> View:
         with_group(mean(zeros, observed, 2)), np.arcsinh(mean(z * z * z, seen, 2)),
         *(np.log(lead_size) / 2).transpose(2, 0, 1)[..., None], *lead_fit.transpose(2, 0, 1)[..., None],
     ]  # fmt: skip
-    heights = with_group((levels.height - mean(levels.height, observed, (1, 2))) / spread)
+    standing = with_group((levels.height - mean(levels.height, observed, (1, 2))) / spread)
     unit_pairs = [
         distances(z / (rms(z, seen) + 1e-2), seen, seen),
         distances(change / roughness, rows.exists, rows.exists),
-        distances(heights, recent, seen),
+        distances(standing, recent, seen),
         distances(carried, recent, seen),
     ]
+    level = heights(levels, observed, typical) / scale
     lag = lags(periods)
     time_pairs = [-np.log1p(lag), 3 * correlation, same_season, clock[:, None] > clock]
     return View(
@@ -125,6 +127,7 @@ def panel_view(matrices: Floats, target: Mask) -> View:
         unit_features=features(unit_features, (batch, units + 1, 1))[:, :, 0],
         pools=pools([seen, recent, wanted + 1e-3 * (clock / periods) ** 4]),
         size=single(with_group(scale / typical, 1)),
+        height=single(with_group(level, mean(level, treated, 1))),
         leads=single(np.clip(lead_rows, -1e3, 1e3)),
         unit_pairs=torch.stack(unit_pairs, 2).add_(0.02).log_().neg_(),
         time_pairs=features(time_pairs, (batch, periods, periods)).mT,

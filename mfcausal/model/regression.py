@@ -40,9 +40,11 @@ class Regression(nn.Module):
         denoises: bool,
         contrasts: bool,
         slow_donors: bool,
+        heights: bool,
     ) -> None:
         super().__init__()
         self.ordered, self.contrasts, self.slow_donors = layout.ordered, contrasts, slow_donors
+        self.heights = heights
         self.sizes = [len(layout.kernel_priors), 1 + slow_donors, 1, layout.leads + HEADS + layout.ordered]
         settings = sum(self.sizes)
         self.norm, self.row_norm = nn.LayerNorm(width), nn.LayerNorm(row_width)
@@ -61,8 +63,10 @@ class Regression(nn.Module):
             self.cell.weight *= 0.1
 
     @staticmethod
-    def start(view: View, layout: Layout, slow_donors: bool) -> State:
+    def start(view: View, layout: Layout, slow_donors: bool, heights: bool) -> State:
         log_weights = [*layout.kernel_priors, -1.0, *[-2.0] * slow_donors, -1.5]
+        if heights:  # the donors explain most of a level, so the intercept has less to do
+            log_weights[0] = -1.0
         settings = view.z.new_tensor(log_weights + [0.0] * (layout.leads + HEADS + layout.ordered))
         advice, doubt, zeros = map(torch.zeros_like, (settings, view.kernels[:, :1], view.z))
         return State(view.z, settings, advice, doubt, log_sd=zeros, miss=zeros)
@@ -124,13 +128,16 @@ class Regression(nn.Module):
             expected = torch.where(view.seen > 0, view.z - miss, smooth).detach()
             cells = cells + self.from_clues(missingness_clues(expected, log_sd.exp(), view.seen))
         change = smooth.diff(dim=2, prepend=smooth[..., :1]) if self.ordered else smooth.abs()
+        path, shape = (
+            (smooth - view.height, prior - prior.mean(2, keepdim=True)) if self.heights else (smooth, prior)
+        )
         news = [
-            squash(smooth),
+            squash(path),
             squash(change),
             squash(surprise),
             squash(surprise).abs(),
             log_sd,
-            squash(prior),
+            squash(shape),
         ]
         row_news = [own, advice.expand_as(own), settings / 3, fit.log().float() / 2]
         return (

@@ -117,6 +117,7 @@ def table_view(matrices: Floats, target: Mask, one_outcome: bool) -> View:
         unit_features=features(unit_features, (batch, rows, 1))[:, :, 0],
         pools=pools([seen, ~seen]),
         size=single(np.ones((batch, rows, 1))),
+        height=torch.zeros(batch, rows, 1),
         leads=single(np.broadcast_to(row_mean[..., None], (batch, rows, 1, columns))),
         unit_pairs=torch.stack([(apart + 0.02).log_(), apart], 2).neg_(),
         time_pairs=features([3 * correlation, 3 * correlation**2], correlation.shape).mT,

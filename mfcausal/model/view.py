@@ -29,6 +29,7 @@ class View(NamedTuple):
     unit_features: Tensor  # (batch, unit, feature)
     pools: Tensor  # (batch, unit, pool, time): weights that summarise a row
     size: Tensor  # (batch, unit, 1): one step of z, relative to other rows' steps
+    height: Tensor  # (batch, unit, 1): the level that was taken out of z, in its steps
     leads: Tensor  # (batch, unit, lead, time): shapes that a row's prior mean may follow
     unit_pairs: Tensor  # (batch, unit, feature, unit)
     time_pairs: Tensor  # (batch, time, feature, time)

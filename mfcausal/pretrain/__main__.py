@@ -1,4 +1,4 @@
-"""Pretrain experts on synthetic data. Settings default to those of the shipped weights' first run.
+"""Pretrain experts on synthetic data. The defaults are the shipped network, trained as in its first run.
 
 Run the same command again to resume from its last checkpoint.
 """
@@ -19,10 +19,10 @@ SETTINGS = {name: parse for name, parse in get_type_hints(Recipe).items() if nam
 
 
 def shipped_recipe(kind: str) -> Recipe:
-    config = json.loads((SHIPPED_WEIGHTS / f"{kind}.json").read_text())
-    while "started_from" in config:
-        config = config["started_from"]
-    recorded = config["network"] | config["training"]
+    first = shipped = json.loads((SHIPPED_WEIGHTS / f"{kind}.json").read_text())
+    while "started_from" in first:
+        first = first["started_from"]
+    recorded = shipped["network"] | first["training"]
     return Recipe(**{setting.name: recorded[setting.name] for setting in fields(Recipe)})
 
 

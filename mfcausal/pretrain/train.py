@@ -41,6 +41,7 @@ class Recipe:
     denoising_steps: int = 0
     contrasts: int = 0
     slow_donors: int = 0
+    heights: int = 0
     learning_rate: float = 3e-3
     batch_scale: int = 1  # 1 suits a processor core; a GPU wants more
 

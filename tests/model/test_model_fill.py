@@ -97,6 +97,18 @@ def test_promotions_that_jump_up_and_ease_down_give_no_false_effect():
     assert abs(np.mean(effects)) < 0.15  # about two standard errors
 
 
+def test_high_units_show_no_false_effect_when_levels_begin_to_converge():
+    """Nothing in the units' past movements says who will fall; only their levels do."""
+    target, effects = np.zeros((40, 30), bool), []
+    target[-6::2, 20:] = True
+    spread = np.interp(np.arange(30), [20, 30], [20, 17])
+    for rng in map(np.random.default_rng, range(8)):
+        levels = np.sort(rng.standard_normal(40))[:, None]
+        truth = spread * levels + rng.standard_normal(30) + 0.5 * rng.standard_normal(target.shape)
+        effects.append((truth - fill(truth, target).values)[target].mean())
+    assert abs(np.mean(effects)) < 0.25  # the treated fall by about 2 against the average unit
+
+
 @pytest.mark.parametrize("value", [0.0, 7.0, -2.0])
 def test_a_constant_panel_is_filled_with_its_constant(value):
     _, target = factor_panel()

@@ -119,10 +119,12 @@ def test_the_command_rebuilds_both_experts_with_the_shipped_settings(tmp_path):
     for name in ("panel.json", "general.json"):
         new, shipped = (json.loads((folder / name).read_text()) for folder in (tmp_path, SHIPPED_WEIGHTS))
         assert new["network"] == shipped["network"]
-        shipped = shipped.get("started_from", shipped)
+        while "started_from" in shipped:
+            shipped = shipped["started_from"]
         for setting in ("seed", "learning_rate", "batch_scale"):
             assert new["training"][setting] == shipped["training"][setting]
-        assert new["command"] == re.sub(r"--steps \d+", "--steps 1", shipped["command"])
+        command = re.sub(r"--steps \d+", "--steps 1", shipped["command"])
+        assert new["command"] == re.sub(r"--heights \d", f"--heights {new['network']['heights']}", command)
 
 
 def test_a_run_can_start_from_earlier_weights_and_records_them(tmp_path):
