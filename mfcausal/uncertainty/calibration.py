@@ -18,6 +18,8 @@ PRIOR_SD = 0.5  # of a log variance
 PRIOR_CORRELATION = 0.7
 MOST_CELL_EVIDENCE = 5  # independent observations in one unit's cells, since calm and wild spells last
 STEPS = 6
+# Placebo units are not selected and have fewer donors, so they cannot vouch for smaller lasting errors.
+LEAST_FACTORS = (0, 1)
 
 
 class Evidence(NamedTuple):
@@ -66,7 +68,7 @@ def variance_factors(passes: Sequence[Evidence]) -> Floats:
         score = weight * ((df + 1) * squares / (df + squares) - 1) / 2 @ shares
         information = shares.T * (weight * df / (df + 3) / 2) @ shares
         logs += np.clip(np.linalg.solve(information + prior, score - prior @ logs), -1, 1)
-    return np.exp(logs + np.linalg.inv(information + prior).diagonal() / 2)
+    return np.maximum(np.exp(logs + np.linalg.inv(information + prior).diagonal() / 2), LEAST_FACTORS)
 
 
 def calibrated(errors: Errors, factors: Floats) -> Errors:

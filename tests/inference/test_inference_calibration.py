@@ -10,6 +10,7 @@ import mfcausal
 from mfcausal.methods import Fill, MatrixFormer, Method
 from mfcausal.scoring import hide_from
 from mfcausal.uncertainty import Errors, predict
+from mfcausal.uncertainty.distribution import own_sources
 from mfcausal.uncertainty.rehearsal import rehearsals
 
 
@@ -42,6 +43,22 @@ def test_much_evidence_finds_the_true_scale(claimed):
 def test_little_evidence_moves_the_scale_less():
     few, many = (np.mean([corrected_size(2, units, seed)[0] for seed in range(10)]) for units in (3, 60))
     assert many + 0.2 < few < 2
+
+
+class Offset(Zero):
+    """Claims instead that all of a unit's cells share one error."""
+
+    def fill(self, visible, target, seed=0):
+        units = own_sources(np.full((target.sum(), 1), self.claimed), np.nonzero(target)[0])
+        return Fill(np.where(target, 0, visible), Errors.with_freedom({"unit": units}, 200))
+
+
+@pytest.mark.parametrize(("claimed", "corrected"), [(0.5, 1), (3, 3)])
+def test_placebos_widen_lasting_errors_and_never_narrow_them(claimed, corrected):
+    truth = np.random.default_rng(0).normal(size=(300, 1)).repeat(12, axis=1)
+    target = hide_from(np.array([8] + [12] * 299), 12)
+    prediction = predict(Offset(claimed), np.where(target, np.nan, truth), target)
+    assert prediction.effects(truth).overall().se.item() == pytest.approx(corrected, rel=0.15)
 
 
 @pytest.mark.parametrize("starts", [[14], [14] * 8, list(range(5, 20)) + [12] * 7])
