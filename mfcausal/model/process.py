@@ -38,9 +38,7 @@ class Process(NamedTuple):
             covariance.addcmul_(self.removed[..., None], self.removed[..., None, :], value=-1)
         covariance.diagonal(0, 2, 3).add_(self.noise)
         matrices = covariance.flatten(0, 1).mT  # column-major, as LAPACK wants them
-        chunk = CACHED_VALUES // matrices[0].numel() + 1 if matrices.is_cpu else len(matrices)
-        for some in matrices.split(chunk):
-            some.copy_(torch.cholesky_inverse(torch.linalg.cholesky(some)))
+        invert_in_place(matrices)
         return covariance
 
     def by_kernel(self, vectors: Tensor) -> Tensor:
@@ -52,6 +50,17 @@ class Process(NamedTuple):
         if self.removed is not None:
             structured = structured - self.removed * (self.removed * vectors).sum(2, keepdim=True)
         return structured + (vectors @ self.paths.mT * self.donors) @ self.paths + self.noise * vectors
+
+
+def invert_in_place(matrices: Tensor) -> None:
+    """For a stack of positive definite matrices."""
+    if matrices.is_cpu:
+        for some in matrices.split(CACHED_VALUES // matrices[0].numel() + 1):
+            some.copy_(torch.cholesky_inverse(torch.linalg.cholesky(some)))
+    else:  # a GPU wants the whole stack in each call
+        identity = torch.eye(matrices.shape[1], dtype=matrices.dtype, device=matrices.device)
+        root = torch.linalg.solve_triangular(torch.linalg.cholesky(matrices), identity, upper=False)
+        matrices.copy_(root.mT @ root)
 
 
 def sum_direction(paths: Tensor, donors: Tensor, size: Tensor) -> Tensor:
