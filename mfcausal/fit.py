@@ -24,7 +24,7 @@ class Fit:
     _backdated: dict[int, CellEffects | None] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def of(cls, panel: Panel, method: Method, offset: Floats, seed: int, intervals: bool) -> "Fit":
+    def of(cls, panel: Panel, method: Method, offset: Floats, seed: int, intervals: bool) -> Fit:
         visible, outcome = panel.visible - offset, panel.outcome - offset
         prediction = predict(method, visible, panel.treated, seed, intervals, outcome)
         cells = _effects(prediction, panel, offset)

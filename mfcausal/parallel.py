@@ -2,17 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import Any
 
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
 from mfcausal.errors import PanelError
 
-T = TypeVar("T")
 
-
-def run_all(
+def run_all[T](
     function: Callable[..., T], tasks: Sequence[tuple[Any, ...]], jobs: int | None, progress: bool, unit: str
 ) -> list[T]:
     """`function(*task)` for each task, in order. With `jobs=None`, `joblib.parallel_config` decides."""

@@ -1,5 +1,7 @@
 """What `att` returns: the answers, and thin ways to see them."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from numbers import Real
 from os import PathLike
@@ -107,7 +109,7 @@ class Result:
         """The treated units' mean path and its counterfactual with a band, by "time" or "event_time"."""
         return trajectory(self.fit, key, self.level, self.alternative)
 
-    def diagnose(self) -> "Diagnosis":
+    def diagnose(self) -> Diagnosis:
         """Can this estimate be trusted? See `mfcausal.diagnose`."""
         from mfcausal.diagnostics import diagnose
 
@@ -120,7 +122,7 @@ class Result:
         """The headline numbers as one row."""
         return tables.headline(self)
 
-    def plot(self, kind: str = "trajectory", ax: "Axes | None" = None) -> Any:
+    def plot(self, kind: str = "trajectory", ax: Axes | None = None) -> Any:
         """Draw "trajectory", "gap", "event" or "cumulative" and return the Axes; "units" gives a Figure."""
         from mfcausal.plots import plot_result
 

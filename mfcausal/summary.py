@@ -1,5 +1,7 @@
 """A result as text for people."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable
 from textwrap import fill
@@ -14,7 +16,7 @@ WIDTH = 100
 POPULATION_UNITS = 10  # with fewer treated units, the population's interval is left to those who ask
 
 
-def summarise(result: "Result") -> str:
+def summarise(result: Result) -> str:
     rows = _rows(result)
     indent = max(len(name) for name in rows) + 2
     lines = [
@@ -48,7 +50,7 @@ def p_clause(p_value: float) -> str:
     return f"p {text}" if text.startswith("<") else f"p = {text}"
 
 
-def _rows(result: "Result") -> dict[str, str]:
+def _rows(result: Result) -> dict[str, str]:
     rows = {"Average effect (ATT)": number(result.att)}
     tested = result.level is not None and not math.isnan(result.se)
     if result.level is not None and tested:

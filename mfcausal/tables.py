@@ -1,5 +1,7 @@
 """A fit's arrays as DataFrames with the caller's labels."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -60,7 +62,7 @@ def group_table(fit: Fit, key: str, cumulative: bool, level: float | None, alter
     return pd.DataFrame(columns, labels[keys].to_flat_index().rename(key))
 
 
-def headline(result: "Result") -> pd.DataFrame:
+def headline(result: Result) -> pd.DataFrame:
     row = {
         "method": result.method.name,
         "att": result.att,

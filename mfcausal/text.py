@@ -3,10 +3,10 @@
 import datetime
 import math
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, SupportsIndex
 
 
-def count(n: int, noun: str) -> str:
+def count(n: SupportsIndex, noun: str) -> str:
     """`1 unit`, `1,200 units`."""
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
 

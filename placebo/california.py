@@ -17,7 +17,7 @@ from placebo.studies import PAPER
 QUICK_DRAWS = 50
 
 
-def prop99(picture: Path, method: str = OURS) -> "mfcausal.Result":
+def prop99(picture: Path, method: str = OURS) -> mfcausal.Result:
     """The real effect, with its counterfactual drawn to `picture`."""
     chosen = contestants([method])[method]
     level = None if chosen.slow else 0.95

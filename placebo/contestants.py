@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from mfcausal.arrays import Floats, Mask
-from mfcausal.methods import SC, DiD, Method, SDiD, resolve
+from mfcausal.methods import SC, DiD, MatrixFormer, Method, SDiD, resolve
 from mfcausal.methods.imputer import Imputer
 
 OURS, REFERENCE = "matrixformer", "sdid"
@@ -79,8 +79,6 @@ def contestants(names: Iterable[str]) -> dict[str, Method]:
 
 def _contestant(name: str) -> Method:
     if name in EXPERTS:
-        from mfcausal.methods.matrixformer import MatrixFormer
-
         return MatrixFormer(experts=(EXPERTS[name],))
     return VARIANTS.get(name) or resolve(name)
 

@@ -86,7 +86,7 @@ def _title(study: str, rows: pd.DataFrame) -> str:
 def _aligned(table: pd.DataFrame) -> str:
     widths = [max(map(len, [name, *table[name]])) for name in table]
     rows = [table.columns, ["-" * width for width in widths], *table.itertuples(index=False)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return "\n".join("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows)
 
 
 def _to_latex(heading: str, table: pd.DataFrame) -> str:

@@ -82,9 +82,12 @@ def weights_key(method: Method) -> str:
 
 def _probes() -> Iterator[Draw]:
     rng = np.random.default_rng(0)
-    truth = np.exp(0.1 * (rng.normal(size=(14, 3)) @ rng.normal(size=(3, 12)) + rng.normal(size=(14, 12))))
+    shape = units, periods = 14, 12
+    truth = np.exp(
+        0.1 * (rng.normal(size=(units, 3)) @ rng.normal(size=(3, periods)) + rng.normal(size=shape))
+    )
     for turn in range(3):
-        yield Draw("probe", "probe", turn, truth, placebo_mask(truth.shape, turn, rng))
+        yield Draw("probe", "probe", turn, truth, placebo_mask(shape, turn, rng))
 
 
 def _measure_all(measure: Measure, methods: Mapping[Key, Method], draw: Draw) -> dict[Key, Outcome]:

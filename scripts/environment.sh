@@ -2,17 +2,25 @@
 # environment ($MFCAUSAL_VENV, or .venv) and puts that on the path. It does nothing twice.
 venv=${MFCAUSAL_VENV:-$PWD/.venv}
 stamp="$venv/installed$extras"
+
+require_python() {
+    "$1" -c 'import sys; sys.exit(sys.version_info < (3, 14))' ||
+        { echo "mfcausal needs Python 3.14 or later. $2" >&2; exit 1; }
+}
+
 if ! cmp -s pyproject.toml "$stamp"; then
-    python=${PYTHON:-python3}
-    "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
-        { echo "mfcausal needs Python 3.11 or later. Name one with PYTHON=..." >&2; exit 1; }
+    if [ -x "$venv/bin/pip" ]; then
+        require_python "$venv/bin/python" "$venv has an older one: delete that folder and run again."
+    else
+        require_python "${PYTHON:-python3}" "Name one with PYTHON=..."
+        "${PYTHON:-python3}" -m venv "$venv"
+    fi
     echo "Setting up $venv (once; a few minutes)" >&2
-    [ -x "$venv/bin/pip" ] || "$python" -m venv "$venv"
     # On Linux the default torch brings gigabytes of CUDA. MFCAUSAL_CUDA=1 asks for that build.
     if [ "$(uname)" = Linux ] && [ -z "${MFCAUSAL_CUDA:-}" ]; then
-        cpu_torch="torch==2.13.0+cpu"
-        "$venv/bin/pip" install --quiet "$cpu_torch" 2>/dev/null ||
-            "$venv/bin/pip" install --quiet "$cpu_torch" --index-url https://download.pytorch.org/whl/cpu
+        "$venv/bin/pip" install --quiet --upgrade --no-deps --retries 1 torch \
+            --index-url https://download.pytorch.org/whl/cpu 2>/dev/null ||
+            echo "torch's CPU build is out of reach, so its larger default build is used." >&2
     fi
     "$venv/bin/pip" install --quiet --editable ".$extras"
     cp pyproject.toml "$stamp"

@@ -55,11 +55,11 @@ def _draw(path: str | None, plot: Callable[[], Any]) -> None:
         save(plot(), path)
 
 
-def _estimate(args: Namespace, table: pd.DataFrame) -> "mfcausal.Result":
+def _estimate(args: Namespace, table: pd.DataFrame) -> mfcausal.Result:
     return mfcausal.att(table, method=_method(args), **treatment(args, table), **_shared(args, table))
 
 
-def _headline(result: "mfcausal.Result") -> dict[str, Any]:
+def _headline(result: mfcausal.Result) -> dict[str, Any]:
     first = {"att": result.att, "se": result.se, "ci": result.ci, "p_value": result.p_value}
     row = result.tidy().drop(columns=["lower", "upper"]).to_dict("records")[0]
     return (

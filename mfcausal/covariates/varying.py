@@ -118,4 +118,4 @@ def _freedom(seen: Mask, factors: int, columns: int) -> int:
 
 
 def _has_room(seen: Mask, factors: int, columns: int) -> bool:
-    return factors < min(seen.shape) / 2 and _freedom(seen, factors, columns) > seen.sum() / 4
+    return factors < min(seen.shape) / 2 and _freedom(seen, factors, columns) > int(seen.sum()) / 4

@@ -1,5 +1,7 @@
 """The interface of every method: a matrix with NaN goes in, a fill comes out."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -14,7 +16,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, eq=False)
 class Fill:
     values: Floats  # (units, periods): visible cells unchanged, targets filled; NaN where the method cannot
-    errors: "Errors | None" = None  # the method's own distribution, over the targets in row-major order
+    errors: Errors | None = None  # the method's own distribution, over the targets in row-major order
     donor_weights: Floats | None = None  # (units,): each control's share in the estimate, if it has one
     unused_units: Ints | None = None  # rows that the method had to leave out
     notes: tuple[str, ...] = ()
@@ -36,10 +38,10 @@ class Method(ABC):
         """Fill each (visible, target) in turn. A method overrides this to batch or to share work."""
         return (self.fill(visible, target, seed) for visible, target in problems)
 
-    def tuned(self, visible: Floats, target: Mask, seed: int = 0) -> "Method":
+    def tuned(self, visible: Floats, target: Mask, seed: int = 0) -> Method:
         """This method with the settings that it would choose on this problem pinned, for its placebos."""
         return self
 
-    def stand_in(self) -> "Method":
+    def stand_in(self) -> Method:
         """A cheaper method that predicts the same distribution of errors, for checking that distribution."""
         return self

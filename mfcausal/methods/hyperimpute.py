@@ -63,7 +63,7 @@ def _sweep(filled: Floats, missing: Mask, records: dict[int, Record], rng: np.ra
     Columns are validated until one learner has been chosen twice; the others then take that one.
     """
     choices: list[Record] = []
-    for column in rng.permutation(np.flatnonzero(missing.any(axis=0))):
+    for column in rng.permutation(np.flatnonzero(missing.any(axis=0))).tolist():
         hidden = missing[:, column]
         others = np.delete(filled, column, axis=1)
         x, y = others[~hidden], filled[~hidden, column]

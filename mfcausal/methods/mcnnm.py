@@ -39,7 +39,7 @@ class MCNNM(Method):
                 path.fit(larger, SEARCH_TOLERANCE)
         return Fill(path.two_way.fill(visible, target, path.fit(penalty, FINAL_TOLERANCE), self.label))
 
-    def tuned(self, visible: Floats, target: Mask, seed: int = 0) -> "MCNNM":
+    def tuned(self, visible: Floats, target: Mask, seed: int = 0) -> MCNNM:
         return replace(self, penalty=_cross_validate(visible, seed)) if self.penalty is None else self
 
 

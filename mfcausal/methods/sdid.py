@@ -1,5 +1,7 @@
 """Synthetic difference in differences (Arkhangelsky et al., 2021), regularised as in R's synthdid."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TYPE_CHECKING, Literal, get_args
@@ -44,13 +46,13 @@ class SDiD(Weighting):
             periods=_match_up_to_a_shift(before, after, TIE_BREAK * noise),
         )
 
-    def tuned(self, visible: Floats, target: Mask, seed: int = 0) -> "SDiD":
+    def tuned(self, visible: Floats, target: Mask, seed: int = 0) -> SDiD:
         blocks = list(islice(self.blocks(visible, target), 2))
         if self.noise is not None or len(blocks) != 1:  # cohorts each have a noise level of their own
             return self
         return replace(self, noise=noise_level(blocks[0][1].controls_before))
 
-    def without_each_control(self, visible: Floats, target: Mask, averages: "sparse.csr_array") -> Floats:
+    def without_each_control(self, visible: Floats, target: Mask, averages: sparse.csr_array) -> Floats:
         """The fixed-weights jackknife: how each average of the fill moves when a control is dropped.
 
         `averages` is (rows, targets in row-major order) and the answer (units, rows). It is NaN for a control

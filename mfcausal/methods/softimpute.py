@@ -32,7 +32,7 @@ class SoftImpute(Imputer):
     def impute(self, scores: Floats, target: Mask, seed: int) -> Floats:
         return _soft_impute(scores, self.rank, self._shrinkage(scores, seed))
 
-    def tuned(self, visible: Floats, target: Mask, seed: int = 0) -> "SoftImpute":
+    def tuned(self, visible: Floats, target: Mask, seed: int = 0) -> SoftImpute:
         return replace(self, shrinkage=self._shrinkage(z_scores(visible).scores, seed))
 
     def _shrinkage(self, scores: Floats, seed: int) -> float:

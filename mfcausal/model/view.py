@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor
 
-from mfcausal.arrays import Floats, Mask
+from mfcausal.arrays import Floats, Ints, Mask
 
 TINY = 1e-30
 STRAIGHT = 1e-12  # a bend too small to matter
@@ -56,7 +57,7 @@ class Layout(NamedTuple):
     ordered: bool
 
 
-def mean(values: Floats, weights: Floats | Mask, axis: int | tuple[int, ...]) -> Floats:
+def mean(values: Floats | Mask, weights: Floats | Ints | Mask, axis: int | tuple[int, ...]) -> Floats:
     total = (values * weights).sum(axis, keepdims=True)
     return total / np.maximum(weights.sum(axis, keepdims=True), TINY)
 
@@ -80,7 +81,7 @@ def squash(values: Tensor) -> Tensor:
     return values * (1 + values.abs()).rsqrt()
 
 
-def features(columns: Sequence[Floats | Mask | float], shape: tuple[int, ...]) -> Tensor:
+def features(columns: Sequence[ArrayLike], shape: tuple[int, ...]) -> Tensor:
     """Broadcast the columns to `shape` and stack them on a new last axis."""
     stacked = np.empty((len(columns), *shape), np.float32)
     for slot, column in zip(stacked, columns, strict=True):

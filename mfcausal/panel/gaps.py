@@ -53,7 +53,7 @@ def _repeats(strides: Floats) -> bool:
     longest = np.flatnonzero(strides == strides.max())
     if len(longest) < 2:
         return False
-    beat = longest[1] - longest[0]
+    beat = int(longest[1] - longest[0])
     return (len(longest) > 2 or len(strides) >= 2 * beat) and np.array_equal(strides[beat:], strides[:-beat])
 
 

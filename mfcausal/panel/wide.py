@@ -57,9 +57,9 @@ def wide_grid(
     check_grid(len(units), len(timeline.labels))
     excluded = np.zeros(len(units), dtype=bool)
     excluded[find(units, exclude, "unit")] = True
-    outcome = np.full((len(units), len(timeline.labels)), np.nan)
-    outcome[np.ix_(~excluded, positions)] = _outcomes(frame, transposed, ~excluded, decimal)
     rows = np.flatnonzero(~excluded)
+    outcome = np.full((len(units), len(timeline.labels)), np.nan)
+    outcome[np.ix_(rows, positions)] = _outcomes(frame, transposed, ~excluded, decimal)
     table = table[labelled].iloc[rows] if aside else table
     return Grid(
         outcome,

@@ -26,7 +26,7 @@ class Outlook:
     baseline: float  # the treated units' latest mean outcome; NaN where a percentage would mislead
 
     @classmethod
-    def of(cls, rehearsals: pd.DataFrame, analysis: Analysis, positive: bool) -> "Outlook":
+    def of(cls, rehearsals: pd.DataFrame, analysis: Analysis, positive: bool) -> Outlook:
         """`rehearsals` are of one set of units and one duration, the latest first."""
         error, se, df, baseline = rehearsals[["error", "se", "df", "baseline"]].to_numpy(float).T
         positive = positive and baseline[0] > 0

@@ -1,5 +1,7 @@
 """`power`: the smallest effect that a planned test would detect."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -66,7 +68,7 @@ class Power:
         ]
         return "\n".join([*lines, *(["", "Notes", *bullets(self.notes)] if self.notes else [])])
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: Axes | None = None) -> Axes:
         """The power curve of each duration."""
         from mfcausal.plots import plot_power
 

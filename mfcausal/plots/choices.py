@@ -1,5 +1,7 @@
 """Plots that help to choose: a method, or a test's length."""
 
+from __future__ import annotations
+
 from itertools import cycle
 from typing import TYPE_CHECKING
 
@@ -33,7 +35,7 @@ def plot_comparison(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def plot_power(plan: "Power", ax: Axes | None = None) -> Axes:
+def plot_power(plan: Power, ax: Axes | None = None) -> Axes:
     """The chance of detection against the effect, a curve for each duration."""
     ax = ax or new_figure(managed=True).subplots()
     table, in_percent = plan.tidy().set_index("periods"), plan.curve["percent"].notna().all()

@@ -1,5 +1,7 @@
 """The diagnostics in four panels."""
 
+from __future__ import annotations
+
 import textwrap
 from typing import TYPE_CHECKING
 
@@ -19,7 +21,7 @@ MOST_DONORS = 8
 MOST_DOTS = 500
 
 
-def plot_diagnosis(diagnosis: "Diagnosis") -> Figure:
+def plot_diagnosis(diagnosis: Diagnosis) -> Figure:
     """Placebo gaps, fit against effect, backdated placebos, and the controls that matter most."""
     figure = new_figure((9, 7), managed=True)
     panels = (
@@ -39,7 +41,7 @@ def plot_diagnosis(diagnosis: "Diagnosis") -> Figure:
     return figure
 
 
-def _gaps(diagnosis: "Diagnosis", ax: Axes) -> None:
+def _gaps(diagnosis: Diagnosis, ax: Axes) -> None:
     gaps, treated = diagnosis.gaps, diagnosis.placebos["treated"].to_numpy()
     x = time_axis(ax, diagnosis.result.panel.periods, ticks=5)
     ax.axhline(0, color=INK, linewidth=0.8)
@@ -60,7 +62,7 @@ def _gaps(diagnosis: "Diagnosis", ax: Axes) -> None:
     legend_below(ax)
 
 
-def _fit(diagnosis: "Diagnosis", ax: Axes) -> None:
+def _fit(diagnosis: Diagnosis, ax: Axes) -> None:
     for treated, colour, name in ((False, GREY, "Controls"), (True, ORANGE, "Treated")):
         units = diagnosis.placebos[diagnosis.placebos["treated"] == treated]
         units = units.iloc[:: max(1, len(units) // MOST_DOTS)]
@@ -73,7 +75,7 @@ def _fit(diagnosis: "Diagnosis", ax: Axes) -> None:
     legend_below(ax)
 
 
-def _backdated(diagnosis: "Diagnosis", ax: Axes) -> None:
+def _backdated(diagnosis: Diagnosis, ax: Axes) -> None:
     result = diagnosis.result
     table = diagnosis.backdated[["estimate", "lower", "upper"]][::-1].rename("{} earlier".format)
     table.loc["True start"] = [result.att, *result.ci]
@@ -81,7 +83,7 @@ def _backdated(diagnosis: "Diagnosis", ax: Axes) -> None:
     style_axes(ax, x="Effect", y="Periods", grid="x")
 
 
-def _donors(diagnosis: "Diagnosis", ax: Axes) -> None:
+def _donors(diagnosis: Diagnosis, ax: Axes) -> None:
     donors = diagnosis.donors.head(MOST_DONORS)
     column, name = (
         ("weight", "Weight") if "weight" in donors else ("shift", "Change in the effect without it")

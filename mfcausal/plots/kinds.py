@@ -1,5 +1,7 @@
 """The plots of a result, by name."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING, Any
 
 from matplotlib.axes import Axes
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
 KINDS = {"trajectory": trajectory, "gap": gap, "event": event, "cumulative": cumulative, "units": ranking}
 
 
-def plot_result(result: "Result", kind: str = "trajectory", ax: Axes | None = None) -> Any:
+def plot_result(result: Result, kind: str = "trajectory", ax: Axes | None = None) -> Any:
     """Draw on `ax`, or on a new figure. Returns the Axes, or the Figure for "units"."""
     if not isinstance(kind, str) or kind not in KINDS:
         raise PanelError(f"There is no plot called {kind!r}. The kinds are {', '.join(KINDS)}.")

@@ -1,5 +1,7 @@
 """A result through time: trajectory, gap, event study and cumulative effect."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,7 +22,7 @@ ENDS = ["lower", "upper"]
 HELD_OUT = "Held out before treatment"
 
 
-def trajectory(result: "Result", ax: Axes) -> None:
+def trajectory(result: Result, ax: Axes) -> None:
     """The same units are averaged in every period, so staggered starts make no false steps in the lines."""
     x, path = time_axis(ax, result.panel.periods), _path(result)
     draw_counterfactual(ax, x, path, interval_name(result.level))
@@ -36,7 +38,7 @@ def draw_counterfactual(ax: Axes, x: Floats, path: pd.DataFrame, band_name: str)
     band(ax, x, path[ENDS].mask(pd.Series(early, path.index), axis=0), BLUE, band_name)
 
 
-def gap(result: "Result", ax: Axes) -> None:
+def gap(result: Result, ax: Axes) -> None:
     periods = result.panel.periods
     x, effects, path = time_axis(ax, periods), result.by("time").reindex(periods), _path(result)
     ax.axhline(0, color=GREY, linewidth=0.9)
@@ -51,7 +53,7 @@ def gap(result: "Result", ax: Axes) -> None:
     _zoom(ax, x, (effects["estimate"].notna() | path["held_out"]).to_numpy())
 
 
-def cumulative(result: "Result", ax: Axes) -> None:
+def cumulative(result: Result, ax: Axes) -> None:
     periods = result.panel.periods
     x, sums = time_axis(ax, periods), result.by("time", cumulative=True)[["estimate", *ENDS]].reindex(periods)
     on = sums["estimate"].notna().to_numpy()
@@ -65,7 +67,7 @@ def cumulative(result: "Result", ax: Axes) -> None:
     _zoom(ax, x, on)
 
 
-def event(result: "Result", ax: Axes) -> None:
+def event(result: Result, ax: Axes) -> None:
     study = result.event_study()
     table = study.table.reindex(range(study.table.index.min(), study.table.index.max() + 1))
     x = table.index.to_numpy(float)
@@ -93,20 +95,20 @@ def event(result: "Result", ax: Axes) -> None:
     legend_below(ax)
 
 
-def treated_rows(result: "Result") -> Mask:
+def treated_rows(result: Result) -> Mask:
     return result.panel.treated[result.panel.treated.any(axis=1)]
 
 
-def subject(result: "Result") -> str:
+def subject(result: Result) -> str:
     units = result.panel.units[result.panel.treated.any(axis=1)]
     return short(units[0]) if len(units) == 1 else f"Mean of {len(units):,} treated units"
 
 
-def outcome_name(result: "Result") -> str:
+def outcome_name(result: Result) -> str:
     return short(result.panel.outcome_name)
 
 
-def _path(result: "Result") -> pd.DataFrame:
+def _path(result: Result) -> pd.DataFrame:
     """The trajectory over all periods. Held-out periods line up on a calendar only after a common start."""
     path = result.trajectory().reindex(result.panel.periods)
     path["held_out"] = path["held_out"].eq(True)
@@ -116,7 +118,7 @@ def _path(result: "Result") -> pd.DataFrame:
     return path
 
 
-def _finish(result: "Result", ax: Axes, x: Floats, title: str, y: str) -> None:
+def _finish(result: Result, ax: Axes, x: Floats, title: str, y: str) -> None:
     mark_treatment(ax, x, treated_rows(result))
     style_axes(ax, title=title, y=y)
     plain_numbers(ax.yaxis)

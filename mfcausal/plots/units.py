@@ -1,5 +1,7 @@
 """A result unit by unit: a small plot each for a few, a ranking of their effects for many."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
 MOST_PANELS = 12
 
 
-def units_figure(result: "Result") -> Figure:
+def units_figure(result: Result) -> Figure:
     rows = result.panel.listing[result.panel.treated[result.panel.listing].any(axis=1)]
     if len(rows) > MOST_PANELS:
         figure = new_figure(ranking_size(len(rows)), managed=True)
@@ -42,7 +44,7 @@ def ranking_size(units: int) -> tuple[float, float]:
     return SIZE[0], 1.5 + 0.19 * units if units <= MOST_NAMED_ROWS else SIZE[1]
 
 
-def ranking(result: "Result", ax: Axes) -> None:
+def ranking(result: Result, ax: Axes) -> None:
     table = result.by("unit").sort_values("estimate", ascending=False, kind="stable")
     ax.axvline(result.att, color=ORANGE, linewidth=1.2, linestyle="--", label="Average effect")
     forest(ax, table)
@@ -53,7 +55,7 @@ def ranking(result: "Result", ax: Axes) -> None:
     legend_below(ax)
 
 
-def _unit_panel(result: "Result", effects: pd.DataFrame, row: int, ax: Axes, small: bool) -> None:
+def _unit_panel(result: Result, effects: pd.DataFrame, row: int, ax: Axes, small: bool) -> None:
     panel = result.panel
     x = time_axis(ax, panel.periods, ticks=3 if small else 6)
     own = effects[[unit == panel.units[row] for unit in effects["unit"]]]

@@ -30,9 +30,8 @@ def latent_table(rng: Generator, rows: int, columns: int) -> Floats:
     table = columnwise(causes @ mixing + 1e-3 * rng.standard_normal((rows, columns)))
     if chance(rng, 0.45):
         waves = np.sin(causes @ rng.normal(0, rng.uniform(0.5, 2), (rank, 12)) + rng.uniform(0, 6, 12))
-        table += columnwise(waves @ rng.standard_normal((12, columns))) * rng.exponential(
-            rng.uniform(0.1, 1), columns
-        )
+        curves = np.matmul(waves, rng.standard_normal((12, columns)))
+        table += columnwise(curves) * rng.exponential(rng.uniform(0.1, 1), columns)
     noise = log_uniform(rng, 0.02, 1) * np.exp(rng.uniform(0, 1.3) * rng.standard_normal(columns))
     return columnwise(table + noise * rng.standard_t(log_uniform(rng, 4, 60), (rows, columns)))
 

@@ -1,5 +1,7 @@
 """The HTML report and the notebook view. Jinja escapes every value, so users' labels stay text."""
 
+from __future__ import annotations
+
 import hashlib
 import platform
 from functools import cache
@@ -24,7 +26,7 @@ MOST_ROWS = 40
 LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn", "torch")
 
 
-def write_report(result: "Result", path: str | PathLike[str]) -> Path:
+def write_report(result: Result, path: str | PathLike[str]) -> Path:
     """Write one HTML file that needs no network and runs no script, and return its path."""
     from mfcausal.report.pictures import pictures  # a notebook's view should not wait for matplotlib
 
@@ -42,18 +44,18 @@ def write_report(result: "Result", path: str | PathLike[str]) -> Path:
     return Path(path)
 
 
-def result_html(result: "Result") -> str:
+def result_html(result: Result) -> str:
     """A fragment for a notebook cell."""
     return _render("cell.html", result, table=effect_table(result))
 
 
-def _render(template: str, result: "Result", **values: Any) -> str:
+def _render(template: str, result: Result, **values: Any) -> str:
     words = {"answer": answer(result), "doubt": doubt(result), "reading": result.panel.describe()}
     return _templates().get_template(template).render(result=result, **words, **values)
 
 
 @cache
-def _templates() -> "jinja2.Environment":
+def _templates() -> jinja2.Environment:
     import jinja2
 
     loader = jinja2.PackageLoader("mfcausal.report")
@@ -62,7 +64,7 @@ def _templates() -> "jinja2.Environment":
     )
 
 
-def _excerpt(result: "Result", key: str) -> dict[str, Any]:
+def _excerpt(result: Result, key: str) -> dict[str, Any]:
     """A table of effects. A long one keeps its two ends: first and last periods, or the extreme units."""
     effects = result.by(key)
     if key == "unit":
@@ -75,7 +77,7 @@ def _excerpt(result: "Result", key: str) -> dict[str, Any]:
     return {"table": table, "skipped": skipped}
 
 
-def _settings(result: "Result") -> dict[str, object]:
+def _settings(result: Result) -> dict[str, object]:
     panel, method = result.panel, result.method
     settings: dict[str, object] = dict(panel.settings)
     settings |= {

@@ -1,5 +1,7 @@
 """The report's pictures, as images that a page can hold."""
 
+from __future__ import annotations
+
 import base64
 import io
 import warnings
@@ -58,7 +60,7 @@ class Picture:
     narrow: str
 
 
-def pictures(result: "Result") -> Iterator[Picture]:
+def pictures(result: Result) -> Iterator[Picture]:
     """The plots that say something about this design."""
     treated = treated_rows(result)
     lasting = treated.any(axis=0).sum() > 1

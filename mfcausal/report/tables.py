@@ -1,5 +1,7 @@
 """A result's tables as text, and their export to LaTeX and Markdown."""
 
+from __future__ import annotations
+
 import math
 import re
 from typing import TYPE_CHECKING
@@ -29,7 +31,7 @@ LATEX = str.maketrans(
 )
 
 
-def to_latex(result: "Result", by: str | None = None) -> str:
+def to_latex(result: Result, by: str | None = None) -> str:
     """A `tabular` for the booktabs package: the average effect, or the rows of `result.by(by)`."""
     rows = [[cell.translate(LATEX) for cell in row] for row in _rows(effect_table(result, by))]
     head, *body = (
@@ -40,7 +42,7 @@ def to_latex(result: "Result", by: str | None = None) -> str:
     return "\n".join([begin, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""])
 
 
-def to_markdown(result: "Result", by: str | None = None) -> str:
+def to_markdown(result: Result, by: str | None = None) -> str:
     """The same table as `to_latex`, in GitHub's Markdown."""
     head, *body = _rows(effect_table(result, by))
     body = [[re.sub(r"([\\`*_\[\]<>|$&~])", r"\\\1", label), *cells] for label, *cells in body]
@@ -48,7 +50,7 @@ def to_markdown(result: "Result", by: str | None = None) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in [head, rule, *body])
 
 
-def effect_table(result: "Result", by: str | None = None) -> pd.DataFrame:
+def effect_table(result: Result, by: str | None = None) -> pd.DataFrame:
     if by is not None:
         return as_text(result.by(by), HEADINGS[by], result.level)
     overall = result.tidy().rename(columns={"att": "estimate"}).set_axis([result.method.label])
@@ -62,7 +64,9 @@ def as_text(effects: pd.DataFrame, heading: str, level: float | None) -> pd.Data
     columns["Effect"] = [value_text(value) for value in effects["estimate"]]
     if level is not None:
         columns["Std. error"] = [value_text(value) for value in effects["se"]]
-        columns[f"{100 * level:g}% interval"] = list(map(_interval, effects["lower"], effects["upper"]))
+        columns[f"{100 * level:g}% interval"] = list(
+            map(_interval, effects["lower"], effects["upper"], strict=True)
+        )
         columns["p-value"] = [MISSING if math.isnan(p) else p_text(p) for p in effects["p_value"]]
     return pd.DataFrame(columns)
 

@@ -1,5 +1,7 @@
 """A result in words that need no statistics."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,7 +21,7 @@ class Headline:
     detail: str
 
 
-def answer(result: "Result") -> str:
+def answer(result: Result) -> str:
     """The finding in one sentence. It claims an effect only where the test does."""
     outcome, size = result.panel.outcome_name, _size(result)
     if result.level is None or math.isnan(result.p_value):
@@ -32,7 +34,7 @@ def answer(result: "Result") -> str:
     return f"There is no clear evidence that the treatment {change} {outcome}: the best estimate is {size}."
 
 
-def doubt(result: "Result") -> str:
+def doubt(result: Result) -> str:
     if result.level is None or math.isnan(result.p_value):
         return "Without an interval, this estimate cannot be told apart from chance."
     span = f"With {100 * result.level:g}% confidence, the true effect is {_span(result.ci, _signed)}."
@@ -43,7 +45,7 @@ def doubt(result: "Result") -> str:
     )
 
 
-def headlines(result: "Result") -> list[Headline]:
+def headlines(result: Result) -> list[Headline]:
     total, weighted = result.total, "weighted, " * (result.panel.weights is not None)
     tiles = [Headline("Average effect per unit and period", _signed(result.att), _span(result.ci, _signed))]
     if not math.isnan(result.percent):
@@ -57,7 +59,7 @@ def headlines(result: "Result") -> list[Headline]:
     return tiles
 
 
-def _size(result: "Result", signed: bool = True) -> str:
+def _size(result: Result, signed: bool = True) -> str:
     effect, percent = (_signed(result.att), percent_text(result.percent))
     if not signed:
         effect, percent = effect.lstrip("+-"), percent.lstrip("+-")

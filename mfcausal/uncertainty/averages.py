@@ -36,7 +36,7 @@ class CellEffects:
     def effect(self) -> Floats:
         return self.observed - self.counterfactual
 
-    def select(self, cells: Mask) -> "CellEffects":
+    def select(self, cells: Mask) -> CellEffects:
         arrays = {name: value[cells] for name, value in vars(self).items() if name != "errors"}
         return replace(self, **arrays, errors=self.errors and self.errors.select(cells))
 

@@ -22,14 +22,14 @@ class Errors:
     own_tail: Floats  # (cells,): the part that fades as cells are averaged
 
     @classmethod
-    def with_freedom(cls, parts: Mapping[str, sparse.csr_array | Floats], df: float) -> "Errors":
+    def with_freedom(cls, parts: Mapping[str, sparse.csr_array | Floats], df: float) -> Errors:
         """Errors whose every average has `df` degrees of freedom."""
         cells = next(iter(parts.values())).shape[0]
         return cls(parts, np.full(cells, 1 / df), np.zeros(cells))
 
     def spread(self, averages: sparse.csr_array) -> tuple[Floats, Floats]:
         """Student-t scale and degrees of freedom for each row of weights in `averages` (rows, cells)."""
-        variance = sum(row_squares(averages @ part) for part in self.parts.values())
+        variance = np.sum([row_squares(averages @ part) for part in self.parts.values()], axis=0)
         return np.sqrt(variance), self.freedom(averages)
 
     def freedom(self, averages: sparse.csr_array) -> Floats:
@@ -37,7 +37,7 @@ class Errors:
 
     def running_spread(self, averages: sparse.csr_array) -> tuple[Floats, Floats]:
         """`spread` of the running sums of rows that share no cell, without forming their dense weights."""
-        variance = sum(_running_squares(averages @ part) for part in self.parts.values())
+        variance = np.sum([_running_squares(averages @ part) for part in self.parts.values()], axis=0)
         return np.sqrt(variance), self._freedom(self._tail_sums(averages).cumsum(axis=1))
 
     def covariance(self, left: sparse.csr_array, right: sparse.csr_array) -> Floats:
@@ -45,7 +45,7 @@ class Errors:
         products = ((left @ part) @ (right @ part).T for part in self.parts.values())
         return np.sum([p if isinstance(p, np.ndarray) else p.toarray() for p in products], axis=0)
 
-    def select(self, cells: Mask) -> "Errors":
+    def select(self, cells: Mask) -> Errors:
         if cells.all():
             return self
         rows = np.flatnonzero(cells)

@@ -51,7 +51,7 @@ class Estimates:
         p_value = self.p_value(alternative)
         return {"estimate": self.estimate, "se": self.se, "lower": lower, "upper": upper, "p_value": p_value}
 
-    def scaled(self, factor: float) -> "Estimates":
+    def scaled(self, factor: float) -> Estimates:
         return Estimates(self.estimate * factor, self.se * factor, self.df)
 
     def single(self, level: float | None, alternative: str = "two-sided") -> Effect:

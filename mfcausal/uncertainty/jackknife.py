@@ -27,7 +27,7 @@ def jackknife(method: SDiD, visible: Floats, target: Mask, effects: Floats) -> R
         return "one control has all the weight"
     unit = np.nonzero(treated)[0]
     deviations = np.zeros((cells, members.max()))
-    for index, size in enumerate(members):
+    for index, size in enumerate(members.tolist()):
         inside = cohort[unit] == index
         paths = effects[inside].reshape(size, -1)
         deviations[inside, :size] = (

@@ -50,7 +50,7 @@ class Resampler:
     @property
     def draws(self) -> int:
         most = FEWEST_DRAWS if self.method.slow else MOST_DRAWS
-        affordable = min(MOST_LOADINGS // self.target.sum(), MOST_REFITTED_CELLS // self.target.size)
+        affordable = min(MOST_LOADINGS // int(self.target.sum()), MOST_REFITTED_CELLS // self.target.size)
         return int(np.clip(affordable, FEWEST_DRAWS, most))
 
     def placebos(self, treated: Ints, controls: Ints) -> Resampled | None:
@@ -98,8 +98,8 @@ class Resampler:
         unit, period = np.nonzero(self.target)
         rows = np.unique(unit)
         gap_unit, gap = np.nonzero(anticipated(self.visible[rows], self.target[rows]))
-        start = gap.min(initial=period.min())
-        span = period.max() + 1 - start
+        start = int(gap.min(initial=period.min()))
+        span = int(period.max()) + 1 - start
         history = max(2, min(span, (start - span) // 2))
         shifts = np.arange(span, start - history + 1)
         if len(shifts) < 2:
@@ -185,10 +185,10 @@ class Resampler:
         dates = np.unique(np.quantile(start, np.linspace(0, 1, MOST_STARTS, endpoint=False), method="lower"))
         date = np.searchsorted(dates, start, side="right") - 1
         chosen = rng.permutation(len(controls))[: FEWEST_DRAWS // (4 if self.method.slow else 1)]
-        pool, end = self.visible[controls], period.max() + 1
+        pool, end = self.visible[controls], int(period.max()) + 1
         sizes = placebo_sizes(self.visible, treated, controls)
         loadings = np.empty((len(chosen), len(unit)))
-        for index, first in enumerate(dates):
+        for index, first in enumerate(map(int, dates)):
             after, cells = np.arange(first, end), date[unit] == index
             unseen = np.arange(first - int(np.median(history[date == index])))  # before a late entry
             blocks = ((_without(pool, j, unseen), (np.full_like(after, j), after)) for j in chosen)
@@ -199,7 +199,7 @@ class Resampler:
         return self._as_sources(loadings, centred=False)
 
 
-def _without(matrix: Floats, rows: Ints, periods: Ints) -> Floats:
+def _without(matrix: Floats, rows: Ints | np.intp, periods: Ints) -> Floats:
     """A stand-in must lack what the treated unit lacks, or it would be easier to predict."""
     if len(periods):
         matrix = matrix.copy()

@@ -65,7 +65,7 @@ def planted(shape: str, draw: Draw) -> Floats:
     effect = {
         "constant": np.array(-10.0),
         "growing": -2.0 * (np.arange(draw.hidden.shape[1]) - start + 1),
-        "by cohort": -20 + 15 * (start - starts.min()) / max(np.ptp(starts), 1),
+        "by cohort": -20 + 15 * (start - starts.min()) / max(int(np.ptp(starts)), 1),
     }[shape]
     return effect * draw.hidden
 

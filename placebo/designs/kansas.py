@@ -27,13 +27,13 @@ class FactorModel:
     noise_sd: float
 
     @classmethod
-    def shipped(cls) -> "FactorModel":
+    def shipped(cls) -> FactorModel:
         stored = json.loads(datasets.data_path("kansas.json").read_text(encoding="utf-8"))
         arrays = {name: np.array(value) for name, value in stored.items() if isinstance(value, list)}
         return cls(**stored | arrays)
 
     @classmethod
-    def fit(cls, path: Path) -> "FactorModel":
+    def fit(cls, path: Path) -> FactorModel:
         """Two-way effects and principal components of augsynth's `kansas` table, saved as CSV."""
         try:
             table = pd.read_csv(path).pivot(index="state", columns="year_qtr", values="lngdpcapita")

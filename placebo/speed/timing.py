@@ -42,7 +42,7 @@ class Limits:
             return "failed"
         return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
 
-    def show_with_memory(self, timing: "Timing") -> str:
+    def show_with_memory(self, timing: Timing) -> str:
         return self.show(timing.seconds) + (f", {timing.megabytes:,.0f} MB" if timing.megabytes > 0 else "")
 
 
@@ -59,7 +59,7 @@ class Worker:
         self.limits = limits
         self._start()
 
-    def __enter__(self) -> "Worker":
+    def __enter__(self) -> Worker:
         return self
 
     def __exit__(self, *_: object) -> None:
