@@ -56,7 +56,6 @@ class Iterative(Imputer):
 
     def impute(self, scores: Floats, target: Mask, seed: int) -> Floats:
         from sklearn.exceptions import ConvergenceWarning
-        from sklearn.experimental import enable_iterative_imputer  # noqa: F401
         from sklearn.impute import IterativeImputer
 
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
