@@ -29,7 +29,7 @@ def left_out(panel: Panel, fit: Fit) -> Iterator[str]:
     if dropped.any():
         units = _named(panel, np.nonzero(dropped)[0])
         yield (
-            f"{fit.method.label} could not predict {count(int(dropped.sum()), 'treated cell')} of {units}; "
+            f"{fit.method.label} could not predict {count(dropped.sum(), 'treated cell')} of {units}; "
             "the estimate leaves them out."
         )
 

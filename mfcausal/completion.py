@@ -49,7 +49,7 @@ def complete(
     unfilled = np.isnan(filled[0])
     if unfilled.any():
         raise PanelError(
-            f"{chosen.label} cannot fill {count(int(unfilled.sum()), 'cell')}, in rows "
+            f"{chosen.label} cannot fill {count(unfilled.sum(), 'cell')}, in rows "
             f"{name_some(frame.index[unfilled.any(1)])}. Use the default method, which fills any pattern."
         )
     best, *others = (like(matrix, frame, positions, each, np.isnan(values)) for each in filled)

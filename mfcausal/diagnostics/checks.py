@@ -66,7 +66,7 @@ def _backdated(table: pd.DataFrame) -> tuple[bool | None, str]:
 
 def _pretrend(result: Result) -> tuple[bool | None, str]:
     study = result.event_study()
-    p_value, periods = study.pretrend_p_value, count(int(study.table["held_out"].sum()), "held-out period")
+    p_value, periods = study.pretrend_p_value, count(study.table["held_out"].sum(), "held-out period")
     if np.isnan(p_value):
         return None, "It cannot be tested without held-out periods and their intervals."
     if p_value < ALARM:

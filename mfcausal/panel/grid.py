@@ -47,7 +47,7 @@ class Grid:
             return period_text(unit)
         return cell_name(unit, self.timeline.labels[self.row_period[row]])
 
-    def name_cell(self, flat: int) -> str:
+    def name_cell(self, flat: int | np.intp) -> str:
         unit, period = divmod(flat, self.outcome.shape[1])
         return cell_name(self.units[unit], self.timeline.labels[period])
 

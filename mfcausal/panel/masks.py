@@ -125,8 +125,8 @@ def matrix_status(grid: Grid, matrix: Any) -> Floats:
     frame, rows, columns = align(grid, matrix, what)
     covered = np.zeros(grid.outcome.shape, dtype=bool)
     covered[np.ix_(rows, columns)] = True
-    lacking = np.flatnonzero(~covered & ~np.isnan(grid.outcome))[:1].tolist()
-    if lacking:
+    lacking = np.flatnonzero(~covered & ~np.isnan(grid.outcome))
+    if len(lacking):
         raise PanelError(
             f"{what} lacks some units or periods, such as {grid.name_cell(lacking[0])}. Give it all of the "
             "panel's labels, with False where there is no treatment."

@@ -55,7 +55,7 @@ class Panel:
         starts = np.unique(self.spell_start[self.treated])
         when = f"from {period_text(self.periods[starts[0]])}"
         if len(starts) > 1:
-            when = f"with {len(starts):,} starts from {self._between(int(starts[0]), int(starts[-1]))}"
+            when = f"with {len(starts):,} starts from {self._between(starts[0], starts[-1])}"
         stopped = (np.logical_or.accumulate(self.treated[ever], axis=1) & self.untreated[ever]).any(axis=1)
         if stopped.any() and len(starts) == 1 and stopped.all():
             when += f" to {period_text(self.periods[np.flatnonzero(self.treated.any(axis=0))[-1]])}"
@@ -65,7 +65,7 @@ class Panel:
         controls = ~ever & self.untreated[:, self.treated.any(axis=0)].any(axis=1)
         return f"Treated: {who} {when}; {cells}, {count(controls.sum(), 'control')}"
 
-    def _between(self, first: int, last: int) -> str:
+    def _between(self, first: int | np.intp, last: int | np.intp) -> str:
         return f"{period_text(self.periods[first])} to {period_text(self.periods[last])}"
 
     def __repr__(self) -> str:
