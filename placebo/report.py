@@ -7,6 +7,7 @@ import pandas as pd
 
 from mfcausal.files import atomic_path, write_table
 from mfcausal.plots import save
+from mfcausal.report.tables import latex_text
 from mfcausal.scoring import METRICS
 from mfcausal.text import count
 from placebo import figures, summary
@@ -90,5 +91,13 @@ def _aligned(table: pd.DataFrame) -> str:
 
 
 def _to_latex(heading: str, table: pd.DataFrame) -> str:
-    text = table.to_latex(index=False, escape=True, caption=heading)
-    return text.replace("±", r"$\pm$")
+    """A float for the booktabs and graphicx packages, shrunk if it is wider than the text."""
+    cells = table.map(str).map(latex_text).rename(columns=latex_text)
+    lines = [
+        r"\begin{table}",
+        rf"\caption{{{latex_text(heading)}}}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        cells.to_latex(index=False).rstrip() + "}",
+        r"\end{table}",
+    ]
+    return "\n".join([*lines, ""])

@@ -8,6 +8,7 @@ import pytest
 from matplotlib import pyplot
 
 import mfcausal
+from mfcausal.report.tables import latex_text
 from mfcausal.report.wording import answer, doubt
 
 LABELS = ["<script>alert(1)</script>", "=1+1", "$x_1$ & 50%", "[a|b]"]
@@ -81,6 +82,19 @@ def test_latex():
     assert lines[4].startswith(r"\textless{}script\textgreater{}alert(1)")
     assert lines[6].startswith(r"\$x\_1\$ \& 50\% & $-$")
     assert lines[7].startswith(r"{[}a\textbar{}b{]} & ")
+
+
+@pytest.mark.parametrize(
+    ("label", "typed"),
+    [
+        ("age ≥ 65", r"age $\geq$ 65"),
+        ("≤ \N{MINUS SIGN}3", r"$\leq$ $-$3"),
+        ("Dallas--Fort Worth", "Dallas-{}-Fort Worth"),
+        ("Why?`s ''", r"Why?\textasciigrave{}s '{}'"),
+    ],
+)
+def test_latex_labels_compile_and_keep_their_characters(label, typed):
+    assert latex_text(label) == typed
 
 
 def test_markdown():

@@ -26,14 +26,24 @@ LATEX = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
         "∞": r"$\infty$",
+        "±": r"$\pm$",
+        "≤": r"$\leq$",
+        "≥": r"$\geq$",
+        "\N{MINUS SIGN}": "$-$",
     }
 )
 
 
+def latex_text(text: str) -> str:
+    """Text that LaTeX prints as it stands. Doubled hyphens and quotes are kept from fusing."""
+    return re.sub(r"([-'])(?=\1)", r"\1{}", text.translate(LATEX))
+
+
 def to_latex(result: Result, by: str | None = None) -> str:
     """A `tabular` for the booktabs package: the average effect, or the rows of `result.by(by)`."""
-    rows = [[cell.translate(LATEX) for cell in row] for row in _rows(effect_table(result, by))]
+    rows = [[latex_text(cell) for cell in row] for row in _rows(effect_table(result, by))]
     head, *body = (
         " & ".join([label, *(re.sub(r"(?<!\w)-", "$-$", cell) for cell in cells)]) + r" \\"
         for label, *cells in rows
