@@ -16,6 +16,7 @@ class Inputs(NamedTuple):
     view: View
     donors: Donors
     places: Tensor  # (batch, unit): the row of the view whose tokens stand for each unit
+    nonzero: Tensor  # (batch,): how many seen cells are not zero
 
 
 def prepare(kind: str, matrices: Floats, target: Mask, is_panel: bool, bystanders: int) -> Inputs:
@@ -23,7 +24,7 @@ def prepare(kind: str, matrices: Floats, target: Mask, is_panel: bool, bystander
     units = matrices.shape[1]
     view = panel_view(matrices, target) if kind == "panel" else table_view(matrices, target, is_panel)
     view, donors, places = set_aside(view, units, bystanders)
-    return Inputs(view, donors, places[:, :units])
+    return Inputs(view, donors, places[:, :units], torch.from_numpy(abs(matrices) > 0).sum((1, 2)))
 
 
 def moved(tensors: Any, device: torch.device | str) -> Any:

@@ -74,7 +74,7 @@ class Expert(nn.Module):
             self.head.get_parameter("2.bias").copy_(torch.tensor([0, 0, -1, -1, *STARTING_LOADINGS]))
 
     def forward(self, inputs: Inputs, smear: bool = False) -> Prediction:
-        view, donors, places = inputs
+        view, donors, places, nonzero = inputs
         cells, rows = self.embed(view.cell_features), self.embed_rows(view.unit_features)
         if self.heights:
             view, donors = raised(view, donors)
@@ -89,7 +89,7 @@ class Expert(nn.Module):
         out, z, sd = (take(x, places) for x in (out, z, state.log_sd.exp()))
         step = 0.5 * sd * out[..., 0]
         if smear:
-            step = smeared(view, places, z, take(state.miss, places), step)
+            step = smeared(view, places, z, take(state.miss, places), step, nonzero)
         growth = view.growth(z + step).expm1()
         sd = view.slope.abs() * (1 + growth) * sd * out[..., 1].clamp(-6, 6).exp()
         return Prediction(

@@ -135,4 +135,5 @@ def panel_view(matrices: Floats, target: Mask) -> View:
         origin=torch.from_numpy(levels.origin),
         slope=torch.from_numpy(levels.slope * scale),
         bend=torch.from_numpy(levels.bend * scale),
+        headroom=torch.zeros(batch, 1, 1, dtype=torch.float64),
     )

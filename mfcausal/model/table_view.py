@@ -125,4 +125,5 @@ def table_view(matrices: Floats, target: Mask, one_outcome: bool) -> View:
         origin=torch.from_numpy(start + reach * np.expm1(centre)),
         slope=torch.from_numpy(reach * np.exp(centre) * scale),
         bend=torch.from_numpy(scale + STRAIGHT),
+        headroom=torch.from_numpy((scale * z).max((1, 2), keepdims=True)),
     )

@@ -17,7 +17,7 @@ from mfcausal.arrays import Floats, Ints, Mask
 TINY = 1e-30
 STRAIGHT = 1e-12  # a bend too small to matter
 FEATURE_LIMIT = 6.0
-MOST_GROWTH = 6.0  # a fill is at most e^6 times its origin
+MOST_GROWTH = 6.0  # a fill is at most e^6 times its origin, beyond the view's headroom
 
 
 class View(NamedTuple):
@@ -35,13 +35,14 @@ class View(NamedTuple):
     unit_pairs: Tensor  # (batch, unit, feature, unit)
     time_pairs: Tensor  # (batch, time, feature, time)
     kernels: Tensor  # (batch, kernel, time, time), float64
-    origin: Tensor  # float64, as are the next two
+    origin: Tensor  # float64, as are the rest
     slope: Tensor
     bend: Tensor
+    headroom: Tensor  # (batch, 1, 1): the growth from origin to the largest unit, where units share origins
 
     def growth(self, z: Tensor) -> Tensor:
         """What a step of `z` is on the log scale."""
-        return (self.bend * z).clamp(-MOST_GROWTH, MOST_GROWTH)
+        return (self.bend * z).clamp_min(-MOST_GROWTH).minimum(MOST_GROWTH + self.headroom)
 
 
 class Layout(NamedTuple):

@@ -29,7 +29,8 @@ def smeared_levels(y):
     """Where smearing takes predictions that are only each unit's level and the common path."""
     view, places = panel_view(y, np.zeros(y.shape, bool)), torch.arange(y.shape[1])[None]
     z = view.z[:, :-1]
-    step = smeared(view._replace(target=view.seen), places, z, miss=z, step=torch.zeros_like(z))
+    nonzero = torch.tensor([np.count_nonzero(y)])
+    step = smeared(view._replace(target=view.seen), places, z, z, torch.zeros_like(z), nonzero)
     return view.origin.numpy(), (view.origin + view.slope * view.growth(step).expm1() / view.bend).numpy()
 
 
@@ -51,6 +52,54 @@ def test_a_typing_error_is_not_smeared_over_the_treatment(noise):
     assert abs(misled - clean) < noise / 2
 
 
+def market_sales(rng, spread=0.5):
+    season = 0.3 * np.sin(np.arange(40) * np.pi / 6) * rng.normal(1, 0.2, (30, 1))
+    return np.exp(rng.normal(0, spread, (30, 1)) + season + rng.normal(0, 0.05, (30, 40)))
+
+
+def mistype(sales, rng):
+    sales[rng.integers(30, size=5), rng.integers(30, size=5)] *= 100
+
+
+def export_in_cents(sales, rng):
+    sales[:, rng.integers(30)] *= 100
+
+
+def launch_late(sales, rng):
+    sales *= np.arange(40) >= rng.integers(-10, 20, (30, 1))
+
+
+def close_for_a_while(sales, rng):
+    sales[:3, 10:18] = 0
+
+
+@pytest.mark.parametrize("event", [mistype, export_in_cents, launch_late, close_for_a_while])
+def test_events_that_are_over_do_not_move_the_effect(event):
+    hidden = (np.arange(30)[:, None] < 3) & (np.arange(40) >= 32)
+    shifts = []
+    for rng in map(np.random.default_rng, range(8)):
+        clean = market_sales(rng)
+        marred = clean.copy()
+        event(marred, rng)
+        shifts.append(np.diff(np.mean(errors([(clean, hidden), (marred, hidden)]), 1)) / clean[hidden].mean())
+    assert np.abs(shifts).mean() < 0.02
+
+
+def test_rare_events_are_no_freaks_where_they_are_the_whole_total():
+    hidden, rate = (np.arange(60)[:, None] < 20) & (np.arange(60) >= 45), 0.005
+    draws = [(np.random.default_rng(seed).poisson(rate, (60, 60)) * ~hidden, hidden) for seed in range(8)]
+    assert -np.mean(errors(draws)) == pytest.approx(rate, rel=0.3)
+
+
+@pytest.mark.parametrize("experts", [("general",), ("panel", "general")])
+def test_a_unit_thousands_of_times_the_others_size_keeps_its_size(experts):
+    sales = market_sales(np.random.default_rng(0), spread=2)
+    sales[0] *= 3000 / sales[0].mean()
+    hidden = (np.arange(30)[:, None] == 0) & (np.arange(40) >= 32)
+    fill = MatrixFormer(experts=experts).fill(np.where(hidden, np.nan, sales), hidden)
+    assert fill.values[hidden].sum() == pytest.approx(sales[hidden].sum(), rel=0.08)
+
+
 def test_smearing_leaves_symmetric_noise_and_tables_alone(monkeypatch):
     y = np.random.default_rng(0).standard_normal((30, 40))
     hidden = (np.arange(30)[:, None] < 8) & (np.arange(40) >= 30)
@@ -61,7 +110,7 @@ def test_smearing_leaves_symmetric_noise_and_tables_alone(monkeypatch):
         return panel.values, table.values
 
     panel, table = fills()
-    monkeypatch.setattr(network, "smeared", lambda view, places, z, miss, step: step)
+    monkeypatch.setattr(network, "smeared", lambda view, places, z, miss, step, nonzero: step)
     np.testing.assert_allclose(panel, fills()[0], atol=0.02)
     np.testing.assert_array_equal(table, fills()[1])
 
