@@ -10,12 +10,22 @@ from scipy import sparse
 
 from mfcausal.arrays import Floats, Ints, Mask
 from mfcausal.model.ensemble import least_squares_share
+from mfcausal.model.kernels import autocovariance, find_season
+from mfcausal.model.view import TINY
 from mfcausal.model.windows import USUAL_REACH
 from mfcausal.uncertainty.design import Problem, hide
-from mfcausal.uncertainty.distribution import Errors
+from mfcausal.uncertainty.distribution import Errors, row_squares
 
-PERIODS_PER_MEAN = 4
-SHORTEST_TREATMENT = 24  # periods; a shorter one is told by the recent past
+LEAST_WEEKLY_CORRELATION = 0.1
+
+
+class Pace(NamedTuple):
+    periods: int  # in each mean
+    shortest_treatment: int  # a shorter one is told by the recent past
+
+
+# Whole weeks cancel the weekdays, and turn a year into a season that the network can follow.
+USUAL_PACE, WEEKLY_PACE = Pace(4, 24), Pace(7, 14)
 
 
 class Coarse(NamedTuple):
@@ -36,19 +46,35 @@ class Coarse(NamedTuple):
         share = least_squares_share(
             _variance_of_sum(errors, covered), _variance_of_sum(second_errors, cells[self.target.ravel()])
         )
-        return np.where(covered, share * (second - self.means)[unit, span], 0)
+        # A span's move goes to its cells by their variances: more to a peak, little to a closed day.
+        variance = np.sum([row_squares(part) for part in errors.parts.values()], axis=0) + 1e-300
+        _, group = np.unique(unit * (self.target.shape[1] + 1) + span, return_inverse=True)
+        part = variance / (np.bincount(group, variance) / np.bincount(group))[group]
+        return np.where(covered, share * part * (second - self.means)[unit, span], 0)
+
+
+def is_daily(values: Floats) -> bool:
+    """Whether the latest periods repeat every seven."""
+    change = np.nan_to_num(np.diff(values[None, :, -USUAL_REACH.periods :]))
+    change /= np.abs(change).mean(2, keepdims=True) + 1e-300
+    covariance = autocovariance(change.clip(-5, 5))
+    cycle, strength = find_season(covariance / (covariance[:, :1] + TINY))
+    return cycle.item() % WEEKLY_PACE.periods == 0 and strength.item() > LEAST_WEEKLY_CORRELATION
 
 
 def coarsen(values: Floats, target: Mask) -> Coarse | None:
     """`values` has the first look's fills. None unless both the panel and its treatment are long."""
-    if values.shape[1] <= USUAL_REACH.periods or target.sum(1).max() < SHORTEST_TREATMENT:
+    if values.shape[1] <= USUAL_REACH.periods:
+        return None
+    pace = WEEKLY_PACE if is_daily(values) else USUAL_PACE
+    if target.sum(1).max() < pace.shortest_treatment:
         return None
     periods = np.flatnonzero(~np.isnan(values).all(0))
     # A span starts where the treatment does.
-    periods = periods[target[:, periods].any(0).argmax() % PERIODS_PER_MEAN :]
+    periods = periods[target[:, periods].any(0).argmax() % pace.periods :]
     spans = np.full(values.shape[1], -1)
-    spans[periods] = np.arange(len(periods)) // PERIODS_PER_MEAN
-    starts, lengths = np.arange(0, len(periods), PERIODS_PER_MEAN), np.bincount(spans[periods])
+    spans[periods] = np.arange(len(periods)) // pace.periods
+    starts, lengths = np.arange(0, len(periods), pace.periods), np.bincount(spans[periods])
     means = np.add.reduceat(values[:, periods], starts, axis=1) / lengths
     filled = np.add.reduceat(target[:, periods], starts, axis=1, dtype=int) > lengths / 2
     whole = ~np.isnan(means)

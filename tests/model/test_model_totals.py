@@ -151,6 +151,34 @@ def test_the_surer_look_gets_the_larger_share(second_scale, share):
     np.testing.assert_allclose(coarse.shift(target, first, coarse.means + 10, second), 10 * share)
 
 
+@pytest.mark.parametrize(("cycle", "length", "span"), [(7, 14, 7), (7, 42, 7), (12, 42, 4), (1, 42, 4)])
+@pytest.mark.parametrize("unit", [1e-40, 1e40])
+def test_daily_data_is_looked_at_in_whole_weeks(cycle, length, span, unit):
+    rng, (_, target) = np.random.default_rng(0), long_panel(length=length)
+    values = rng.standard_normal(cycle)[np.arange(301) % cycle] + 0.5 * rng.standard_normal((3, 301))
+    assert np.bincount(coarsen(unit * values, target).spans[259:]).max() == span
+
+
+def test_a_span_moves_its_cells_as_they_are_in_doubt():
+    values, target = long_panel(length=40)
+    coarse = coarsen(values, target)
+    first = Errors.with_freedom({"unit": np.tile([0.0, 1, 1, 2], 10)[:, None]}, 30)
+    second = Errors.with_freedom({"unit": np.full((10, 1), 1e-3)}, 30)
+    shift = coarse.shift(target, first, coarse.means + 3, second)
+    np.testing.assert_allclose(shift, np.tile([0, 2, 2, 8], 10), atol=1e-9)
+
+
+def test_last_years_peak_week_is_found_again():
+    days, draws = np.arange(760), []
+    for rng in map(np.random.default_rng, range(3)):
+        peak = rng.uniform(0, 1.5, (16, 1)) * ((748 - days) % 364 < 5)
+        truth = np.exp(rng.normal(0, 0.2, 7)[days % 7] + peak + rng.normal(0, 0.08, (16, 760)))
+        draws.append((truth, (np.arange(16)[:, None] < 4) & (days >= 732)))
+    during = np.array([truth[:4, 744:749] for truth, _ in draws])
+    missed = np.reshape(errors(draws), (3, 4, 28))[..., 12:17]
+    assert np.abs(missed.sum(2)).mean() < 0.5 * during.sum(2).std()
+
+
 def test_the_second_look_finds_a_yearly_season_that_no_window_holds(monkeypatch):
     draws, days = [], np.arange(900)
     for rng in map(np.random.default_rng, range(4)):
