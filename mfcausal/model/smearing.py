@@ -84,7 +84,7 @@ def smeared(view: View, places: Tensor, z: Tensor, miss: Tensor, step: Tensor, n
     copies = total(places[:, :, None] == places[:, None])  # bystanders repeat another row's misses
     period_gap, period_size, period_say, period_squares, period_variance = (
         total(say * values, 1)
-        for values in (gap, size, weight, (gap * scale).square(), copies * say * variance)
+        for values in (gap, size, weight, (size * scale).square(), copies * say * variance)
     )
     before, during = (periods / (total(periods * period_say) + TINY) for periods in (weight, target))
     lasts = lasting_share(
