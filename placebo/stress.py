@@ -1,4 +1,4 @@
-"""Measure accuracy on tiny, short and wide, long, and sparse panels."""
+"""Measure accuracy on tiny, wide, long and sparse panels, and on those with giants, typos or launches."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from placebo.studies import STRESS
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    args = parser(__doc__, STRESS.count, per="design, and a fifth as many for the long one").parse_args(argv)
+    args = parser(__doc__, STRESS.count, per="design, and a fifth as many for the long ones").parse_args(argv)
     report_ranking(run_study(STRESS, args), args.out, "stress")
 
 

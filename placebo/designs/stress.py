@@ -1,6 +1,7 @@
 """Shapes and outcomes far from the usual, where a method may break down."""
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,29 +12,68 @@ from placebo.designs.simulated import daily_counts, economy
 from placebo.draws import Draw, generator
 
 DRAWS = 100
-LONG_SHARE = 5  # the long design has one draw for this many of the others'
+LONG_SHARE = 5  # a long design has one draw for this many of the others'
+CLEAN_DAYS = 21  # at the end of a panel whose past is marred
+
+
+class Design(NamedTuple):
+    make: Callable[[np.random.Generator], Floats]
+    treated: int
+    length: int  # periods
+    long: bool = False
+    largest: bool = False  # whether the largest units are treated, not random ones
 
 
 def stress(draws: int = DRAWS, seed: int = 0) -> Iterator[Draw]:
     states = donors()
-    # For each design: its panel, how many units are treated, and for how many periods.
-    designs: dict[str, tuple[Callable[[np.random.Generator], Floats], int, int]] = {
-        "tiny/california": (lambda rng: _window(rng, states, 4, 6), 1, 2),
-        "tiny/simulated": (lambda rng: _window(rng, economy(rng, 4, 40), 4, 6), 1, 2),
-        "short_and_wide": (lambda rng: _window(rng, economy(rng, 400, 40), 400, 5), 40, 2),
-        "long": (lambda rng: daily_counts(rng, 20, 1000, typical=300), 2, 60),
-        "sparse_counts": (lambda rng: daily_counts(rng, 40, 60, typical=0.2), 4, 14),
+    designs = {
+        "tiny/california": Design(lambda rng: _window(rng, states, 4, 6), 1, 2),
+        "tiny/simulated": Design(lambda rng: _window(rng, economy(rng, 4, 40), 4, 6), 1, 2),
+        "short_and_wide": Design(lambda rng: _window(rng, economy(rng, 400, 40), 400, 5), 40, 2),
+        "long": Design(lambda rng: daily_counts(rng, 20, 1000, typical=300), 2, 60, long=True),
+        "sparse_counts": Design(lambda rng: daily_counts(rng, 40, 60, typical=0.2), 4, 14),
+        "giant": Design(_unequal_markets, 1, 14, largest=True),
+        "typos": Design(_mistyped, 3, 14),
+        "late_launches": Design(_launched_late, 3, 14),
+        "peak_week": Design(_yearly_peak, 3, 28, long=True),
     }
-    for design, (make, treated, length) in designs.items():
-        for number in range(-(-draws // LONG_SHARE) if design == "long" else draws):
-            rng = generator(design, number, seed)
-            truth = make(rng)
+    for name, design in designs.items():
+        for number in range(-(-draws // LONG_SHARE) if design.long else draws):
+            rng = generator(name, number, seed)
+            truth = design.make(rng)
             units, periods = truth.shape
+            rows = rng.choice(units, design.treated, replace=False)
+            if design.largest:
+                rows = truth[:, : -design.length].mean(axis=1).argsort()[-design.treated :]
             starts = np.full(units, periods)
-            starts[rng.choice(units, treated, replace=False)] = periods - length
-            yield Draw("stress", design, number, truth, hide_from(starts, periods))
+            starts[rows] = periods - design.length
+            yield Draw("stress", name, number, truth, hide_from(starts, periods))
 
 
 def _window(rng: np.random.Generator, panel: Floats, units: int, periods: int) -> Floats:
     first = rng.integers(panel.shape[1] - periods + 1)
     return panel[rng.choice(len(panel), units, replace=False), first : first + periods]
+
+
+def _markets(rng: np.random.Generator) -> Floats:
+    return daily_counts(rng, 30, 60, typical=300)
+
+
+def _unequal_markets(rng: np.random.Generator) -> Floats:
+    return _markets(rng) * rng.lognormal(0, 3, (30, 1))
+
+
+def _mistyped(rng: np.random.Generator) -> Floats:
+    sales = _markets(rng)
+    sales[rng.integers(30, size=5), rng.integers(60 - CLEAN_DAYS, size=5)] *= 100
+    return sales
+
+
+def _launched_late(rng: np.random.Generator) -> Floats:
+    return _markets(rng) * (np.arange(60) >= rng.integers(-20, 60 - CLEAN_DAYS, (30, 1)))
+
+
+def _yearly_peak(rng: np.random.Generator) -> Floats:
+    """Five days a year, on the same weekdays, that some markets feel far more than others."""
+    peak = (748 - np.arange(760)) % 364 < 5
+    return daily_counts(rng, 16, 760, typical=300) * (1 + peak * rng.uniform(0, 3, (16, 1)))
