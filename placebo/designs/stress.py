@@ -42,9 +42,11 @@ def stress(draws: int = DRAWS, seed: int = 0) -> Iterator[Draw]:
             rng = generator(name, number, seed)
             truth = design.make(rng)
             units, periods = truth.shape
-            rows = rng.choice(units, design.treated, replace=False)
-            if design.largest:
-                rows = truth[:, : -design.length].mean(axis=1).argsort()[-design.treated :]
+            rows = (
+                truth[:, : -design.length].mean(axis=1).argsort()[-design.treated :]
+                if design.largest
+                else rng.choice(units, design.treated, replace=False)
+            )
             starts = np.full(units, periods)
             starts[rows] = periods - design.length
             yield Draw("stress", name, number, truth, hide_from(starts, periods))
