@@ -14,7 +14,7 @@ from mfcausal.model.kernels import autocovariance, find_season
 from mfcausal.model.view import TINY
 from mfcausal.model.windows import USUAL_REACH
 from mfcausal.uncertainty.design import Problem, hide
-from mfcausal.uncertainty.distribution import Errors, row_squares
+from mfcausal.uncertainty.distribution import Errors, row_variances
 
 LEAST_WEEKLY_CORRELATION = 0.1
 
@@ -42,15 +42,17 @@ class Coarse(NamedTuple):
         unit, period = np.nonzero(target)
         span = self.spans[period]
         covered = self.target[unit, span] & (span >= 0)
-        cells = np.bincount(unit[covered] * self.target.shape[1] + span[covered], minlength=self.target.size)
+        group = unit[covered] * self.target.shape[1] + span[covered]  # each cell's flat place in `means`
+        cells = np.bincount(group, minlength=self.target.size)
         share = least_squares_share(
             _variance_of_sum(errors, covered), _variance_of_sum(second_errors, cells[self.target.ravel()])
         )
         # A span's move goes to its cells by their variances: more to a peak, little to a closed day.
-        variance = np.sum([row_squares(part) for part in errors.parts.values()], axis=0) + 1e-300
-        _, group = np.unique(unit * (self.target.shape[1] + 1) + span, return_inverse=True)
-        part = variance / (np.bincount(group, variance) / np.bincount(group))[group]
-        return np.where(covered, share * part * (second - self.means)[unit, span], 0)
+        variance = row_variances(errors.parts.values())[covered] + 1e-300
+        part = variance / (np.bincount(group, variance)[group] / cells[group])
+        moves = np.zeros(len(unit))
+        moves[covered] = share * part * (second - self.means).take(group)
+        return moves
 
 
 def is_daily(values: Floats) -> bool:

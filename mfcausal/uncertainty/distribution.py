@@ -1,6 +1,6 @@
 """The joint distribution of a fill's errors, and of any weighted average of them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,7 +29,7 @@ class Errors:
 
     def spread(self, averages: sparse.csr_array) -> tuple[Floats, Floats]:
         """Student-t scale and degrees of freedom for each row of weights in `averages` (rows, cells)."""
-        variance = np.sum([row_squares(averages @ part) for part in self.parts.values()], axis=0)
+        variance = row_variances(averages @ part for part in self.parts.values())
         return np.sqrt(variance), self.freedom(averages)
 
     def freedom(self, averages: sparse.csr_array) -> Floats:
@@ -71,6 +71,11 @@ def row_squares(loadings: sparse.csr_array | Floats) -> Floats:
     loadings = loadings.tocsr()
     rows = np.repeat(np.arange(loadings.shape[0]), np.diff(loadings.indptr))
     return np.bincount(rows, np.square(loadings.data, dtype=np.float64), loadings.shape[0]).astype(float)
+
+
+def row_variances(parts: Iterable[sparse.csr_array | Floats]) -> Floats:
+    """Each row's squared scale, from independent parts."""
+    return np.sum([row_squares(part) for part in parts], axis=0)
 
 
 def _running_squares(loadings: sparse.csr_array | Floats) -> Floats:

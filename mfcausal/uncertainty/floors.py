@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from mfcausal.arrays import Floats, Mask
-from mfcausal.uncertainty.distribution import Errors, row_squares
+from mfcausal.uncertainty.distribution import Errors, row_variances
 
 SAMPLED_CELLS = 20_000
 
@@ -23,7 +23,7 @@ def floored(errors: Errors, visible: Floats, target: Mask) -> Errors:
     parts = dict(errors.parts)
     if step := _step(visible):
         periods = np.maximum((~np.isnan(visible)).sum(axis=1), 1)[np.nonzero(target)[0]]
-        lacking = step**2 / (2 * periods) - sum(row_squares(part) for part in parts.values())
+        lacking = step**2 / (2 * periods) - row_variances(parts.values())
         if (lacking > 0).any():
             parts["step"] = sparse.diags_array(np.sqrt(np.maximum(lacking, 0)), format="csr")
     return Errors(parts, np.maximum(errors.shared_tail, 1 / max(spare_cells(visible), 1)), errors.own_tail)
