@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 from mfcausal.cluster import cluster
 from mfcausal.methods.base import Method
+from mfcausal.methods.matrixformer import SHIPPED_WEIGHTS, MatrixFormer
 from mfcausal.scoring import placebo_mask
 from placebo.draws import Draw, short_hash
 from placebo.measures import Measure, accuracy
@@ -21,6 +22,7 @@ from placebo.store import Key, Measures, Store
 
 Outcome = Measures | str  # the measures, or why the method failed
 LABELS = ["study", "design", "draw", "method", "data_key", "method_key", "failure"]
+MODEL_FOLDER = SHIPPED_WEIGHTS.parent
 
 
 def run(
@@ -70,14 +72,20 @@ def method_key(method: Method, measure: Measure = accuracy) -> str:
     """Names a method by its settings, its weights, and what the measure finds on three small problems.
 
     The problems stand for the code: a change in behaviour gives a new name, and a change in layout does not.
+    No few problems reach all of MatrixFormer's cases, so its name follows its source as well.
     """
     found = [_attempt(measure, method, probe, digits=4) for probe in _probes()]
     behaviour = repr((method, getattr(measure, "__name__", measure), found))
-    return weights_key(method) + short_hash(behaviour.encode())
+    source = _model_source() if isinstance(method, MatrixFormer) else b""
+    return weights_key(method) + short_hash(behaviour.encode() + source)
 
 
 def weights_key(method: Method) -> str:
     return short_hash(method.fingerprint().encode()) if hasattr(method, "fingerprint") else ""
+
+
+def _model_source() -> bytes:
+    return b"".join(path.read_bytes() for path in sorted(MODEL_FOLDER.glob("*.py")))
 
 
 def _probes() -> Iterator[Draw]:

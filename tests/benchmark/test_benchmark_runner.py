@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mfcausal.methods import Fill, Method
-from placebo import records
+from mfcausal.methods import Fill, MatrixFormer, Method
+from placebo import records, runner
 from placebo.contestants import contestants
 from placebo.designs.california import california
 from placebo.report import failure_notes
@@ -39,6 +39,15 @@ class Constant(Method):
 def calls(method, out, draws=DRAWS, **options):
     run(draws, {"sdid": method}, out=out, jobs=1, progress=False, **options)
     return len(method.calls)
+
+
+def test_a_change_to_the_model_that_no_probe_shows_still_renames_it_and_no_other(tmp_path, monkeypatch):
+    monkeypatch.setattr(runner, "MODEL_FOLDER", tmp_path)
+    keys = []
+    for pace in (4, 7):
+        (tmp_path / "coarse.py").write_text(f"PACE = {pace}")
+        keys.append([runner.method_key(method) for method in (MatrixFormer(), Constant())])
+    assert keys[0][0] != keys[1][0] and keys[0][1] == keys[1][1]
 
 
 def test_a_second_run_computes_only_what_is_new(tmp_path):
