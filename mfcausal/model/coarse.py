@@ -10,8 +10,7 @@ from scipy import sparse
 
 from mfcausal.arrays import Floats, Ints, Mask
 from mfcausal.model.ensemble import least_squares_share
-from mfcausal.model.kernels import autocovariance, find_season
-from mfcausal.model.view import TINY
+from mfcausal.model.kernels import autocorrelation, find_season
 from mfcausal.model.windows import USUAL_REACH
 from mfcausal.uncertainty.design import Problem, hide
 from mfcausal.uncertainty.distribution import Errors, row_variances
@@ -59,17 +58,17 @@ def is_daily(values: Floats) -> bool:
     """Whether the latest periods repeat every seven."""
     change = np.nan_to_num(np.diff(values[None, :, -USUAL_REACH.periods :]))
     change /= np.abs(change).mean(2, keepdims=True) + 1e-300
-    covariance = autocovariance(change.clip(-5, 5))
-    cycle, strength = find_season(covariance / (covariance[:, :1] + TINY))
+    cycle, strength = find_season(autocorrelation(change.clip(-5, 5)))
     return cycle.item() % WEEKLY_PACE.periods == 0 and strength.item() > LEAST_WEEKLY_CORRELATION
 
 
 def coarsen(values: Floats, target: Mask) -> Coarse | None:
     """`values` has the first look's fills. None unless both the panel and its treatment are long."""
-    if values.shape[1] <= USUAL_REACH.periods:
+    length = target.sum(1).max()
+    if values.shape[1] <= USUAL_REACH.periods or length < WEEKLY_PACE.shortest_treatment:
         return None
     pace = WEEKLY_PACE if is_daily(values) else USUAL_PACE
-    if target.sum(1).max() < pace.shortest_treatment:
+    if length < pace.shortest_treatment:
         return None
     periods = np.flatnonzero(~np.isnan(values).all(0))
     # A span starts where the treatment does.

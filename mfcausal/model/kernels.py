@@ -49,11 +49,12 @@ def smoother(periods: int) -> Floats:
     return np.linalg.inv(np.eye(periods) + (np.sqrt(periods) / np.pi) ** 4 * bends.T @ bends)
 
 
-def autocovariance(change: Floats) -> Floats:
+def autocorrelation(change: Floats) -> Floats:
     """Pooled over units: (batch, lag)."""
     periods = change.shape[2]
     spectrum = np.fft.rfft(change, 2 * periods)
-    return np.fft.irfft((spectrum.real**2 + spectrum.imag**2).mean(1))[:, :periods]
+    covariance = np.fft.irfft((spectrum.real**2 + spectrum.imag**2).mean(1))[:, :periods]
+    return covariance / (covariance[:, :1] + TINY)
 
 
 def find_season(correlation: Floats) -> tuple[Ints, Floats]:
@@ -69,17 +70,16 @@ def time_structure(change: Floats, common: Floats) -> tuple[Floats, Floats, Mask
     """Kernels, the autocorrelation and shared season of each pair of periods, and the season's strength."""
     batch, _, periods = change.shape
     lag, change = lags(periods), np.clip(change, -5, 5)
-    own = autocovariance(change)
-    shared = autocovariance(
+    correlation = autocorrelation(change)
+    shared = autocorrelation(
         np.diff(common, prepend=common[..., :1]) - (common[..., -1:] - common[..., :1]) / periods
     )
-    correlation = own / (own[:, :1] + TINY)
-    cycle, strength = find_season(correlation + 0.3 * shared / (shared[:, :1] + TINY))
+    cycle, strength = find_season(correlation + 0.3 * shared)
     same_season = lag % cycle == 0
     path = common - common.mean(2, keepdims=True)
     path = path / (np.abs(path).max(2, keepdims=True) + TINY)
     found = [
-        summed(own[:, lag]),
+        summed(correlation[:, lag]),
         summed(change.mT @ change * 0.7**lag),  # volatility that varies over time
         path.mT * path,
         same_season,
