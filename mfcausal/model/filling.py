@@ -9,6 +9,7 @@ from mfcausal.arrays import Floats, Mask
 from mfcausal.model.coarse import coarsen
 from mfcausal.model.ensemble import predict
 from mfcausal.model.network import Expert
+from mfcausal.model.openings import since_opening
 from mfcausal.model.stitch import stitch
 from mfcausal.model.windows import windows
 from mfcausal.uncertainty.distribution import Errors
@@ -26,16 +27,18 @@ def fill_matrices(
 ) -> Iterator[tuple[Floats, Errors | None]]:
     """Each (visible, target) filled, with its errors. Windows of successive problems share batches."""
     planned, ahead = tee(
-        (visible, target, list(windows(visible, target, ordered))) for visible, target in problems
+        (visible, shown, target, list(windows(shown, target, ordered)))
+        for visible, target in problems
+        for shown in [since_opening(visible, target) if ordered else visible]
     )
     pieces = (
-        (visible[grid], target[grid], window.owned)
-        for visible, target, cuts in ahead
+        (shown[grid], target[grid], window.owned)
+        for _, shown, target, cuts in ahead
         for window in cuts
         for grid in [np.ix_(window.rows, window.columns)]
     )
     predictions = predict(experts, pieces, ordered)
-    for visible, target, cuts in planned:
+    for visible, _, target, cuts in planned:
         values, errors = visible.copy(), None
         if cuts:
             fill, errors = stitch(target, cuts, list(islice(predictions, len(cuts))))
