@@ -4,14 +4,20 @@ import numpy as np
 from scipy.special import betaln
 
 from mfcausal.arrays import Floats, Ints, Mask
+from mfcausal.model.view import mean
 
 CHANCE = 1e-3  # that a unit's zeros would lead by luck, if its cells came in any order
-LONGER = 2  # than any closure that follows; else the zeros may be a season, and come again
+LONGER = 2  # than any later closure of the unit; else the zeros may be a season, and come again
 
 
 def longest_runs(cells: Mask) -> Ints:
     counted = cells.cumsum(1)
     return (counted - np.maximum.accumulate(counted * ~cells, axis=1)).max(1)
+
+
+def close_again(zero: Mask, seen: Mask, late: Mask) -> bool:
+    """Whether, in some period, being zero marks out the units that opened late."""
+    return bool((mean(zero, seen & late, 0) - mean(zero, seen & ~late, 0) >= 0.5).any())
 
 
 def unopened(visible: Floats, target: Mask) -> Mask:
@@ -27,11 +33,12 @@ def unopened(visible: Floats, target: Mask) -> Mask:
     luck = betaln(zeros + 1, others) - betaln(zeros - length + 1, others)
     varies = visible.max(1, where=active, initial=-np.inf) > visible.min(1, where=active, initial=np.inf)
     late = (luck < np.log(CHANCE)) & varies  # an indicator that switches on is no market
-    closure = longest_runs(zero & opened)
-    late &= length > LONGER * np.maximum(closure, closure[late].sum() / max(late.sum(), 1))
-    leading &= late[:, None]
-    needed = target.any(0) & ~(active | zero & ~leading).any(0)  # a period needs a cell to predict it from
-    return leading & ~needed
+    during = target.any(0)
+    if close_again(zero[:, during], (active | zero & opened)[:, during], late[:, None]):
+        return np.zeros_like(zero)
+    skipped = leading & (late & (length > LONGER * longest_runs(zero & opened)))[:, None]
+    needed = during & ~(active | zero & ~skipped).any(0)  # a period needs a cell to predict it from
+    return skipped & ~needed
 
 
 def since_opening(visible: Floats, target: Mask) -> Floats:

@@ -48,9 +48,12 @@ def test_sparse_counts_keep_nearly_all_their_zeros(rate):
     assert mistaken.sum() <= binom.ppf(0.99, mistaken.size, 1e-3)
 
 
-def test_a_closure_that_other_units_repeat_is_a_season():
-    winter = (np.arange(62) % 52 < 9) & (np.arange(12)[:, None] % 2 == 0)
-    assert not skipped(sales() * ~winter).any()
+@pytest.mark.parametrize("year", [30, 52, 61])
+@pytest.mark.parametrize("closers", [[0, 1, 2], [0, 2, 4, 6, 8]])
+def test_a_closure_that_comes_again_is_a_season(year, closers):
+    values = sales()
+    values[closers] *= np.arange(62) % year >= 9
+    assert not skipped(values).any()
 
 
 def test_an_indicator_keeps_its_zeros():
