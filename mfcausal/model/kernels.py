@@ -7,7 +7,10 @@ import numpy as np
 from mfcausal.arrays import Floats, Ints, Mask
 from mfcausal.model.view import TINY
 
-LONGEST_SEASON = 60
+LONGEST_SEASON, SMOOTH_SEASON = 60, 24
+CALENDAR = (4, 5, 7, 12, 13, 52)  # cycles that need not be seen twice, and need less evidence
+USUAL_DOUBT, UNUSUAL_DOUBT = 1.3, 2.2  # over the root of the pairs of periods: about 3 and 5 standard errors
+FAINT = 0.03  # a correlation that is not worth giving up the year for
 # The intercept, seven fixed kernels and five read off the panel.
 KERNEL_PRIORS = (3.0, -2.5, -2.5, -2.5, -2.5, -3.0, -3.0, -3.0, -2.5, -3.0, -3.0, -3.5, -3.5)
 
@@ -58,12 +61,30 @@ def autocorrelation(change: Floats) -> Floats:
 
 
 def find_season(correlation: Floats) -> tuple[Ints, Floats]:
-    """The cycle whose multiples are most correlated, and their mean correlation: (batch, 1, 1) each."""
+    """The cycle whose multiples are most surely correlated, and their mean correlation: (batch, 1, 1) each.
+
+    A smooth year hardly shows in noisy changes, so where no cycle is sure the answer is a year: of weeks if
+    there are enough periods, else of months. The regression's likelihood then says whether it is there.
+    """
     periods = correlation.shape[1]
-    lag, cycles = np.arange(periods), np.arange(2, max(min(periods // 2, LONGEST_SEASON), 2) + 1)[:, None]
-    multiples = (lag % cycles == 0) & (lag > 0) & (lag <= 4 * cycles)
-    strength = correlation @ multiples.T / np.maximum(multiples.sum(1), 1)
-    return cycles[strength.argmax(1), :, None], strength.max(1)[:, None, None]
+    lag, cycles = np.arange(periods), np.arange(2, np.clip(periods - 3, 2, LONGEST_SEASON) + 1)
+    multiples = (lag % cycles[:, None] == 0) & (lag > 0) & (lag <= 4 * cycles[:, None])
+    total, pairs = correlation @ multiples.T, np.maximum(multiples @ (periods - lag), 1)
+    usual, year = np.isin(cycles, CALENDAR), cycles == (52 if 52 in cycles else 12)
+    assured = total * periods / pairs - np.where(usual, USUAL_DOUBT, UNUSUAL_DOUBT) / np.sqrt(pairs)
+    assured[:, ~usual & (2 * cycles > periods)] = -np.inf
+    assured[:, year] = np.maximum(assured[:, year], FAINT)
+    best = assured.argmax(1)[:, None]
+    strength = np.take_along_axis(total / np.maximum(multiples.sum(1), 1), best, 1)
+    return cycles[best][..., None], strength[..., None]
+
+
+def steady_season(cycle: Ints, periods: int) -> Floats:
+    """Each period of a short cycle has a level of its own. In a long one, neighbours are mostly alike."""
+    phase = lags(periods) % cycle / cycle
+    jagged = normalised(1.0 * (phase == 0))
+    smooth = normalised(phase * (phase - 1))  # a random walk that ends where it began
+    return np.where(cycle < SMOOTH_SEASON, jagged, jagged / 2 + smooth)
 
 
 def time_structure(change: Floats, common: Floats) -> tuple[Floats, Floats, Mask, Floats]:
@@ -82,12 +103,11 @@ def time_structure(change: Floats, common: Floats) -> tuple[Floats, Floats, Mask
         summed(correlation[:, lag]),
         summed(change.mT @ change * 0.7**lag),  # volatility that varies over time
         path.mT * path,
-        same_season,
-        same_season * 0.75 ** (lag / cycle),
     ]
+    seasons = [steady_season(cycle, periods), normalised(same_season * 0.75 ** (lag / cycle))]
     fixed = np.broadcast_to(fixed_kernels(periods), (batch, 8, periods, periods))
     return (
-        np.concatenate([fixed, normalised(np.stack(found, 1))], 1),
+        np.concatenate([fixed, normalised(np.stack(found, 1)), np.stack(seasons, 1)], 1),
         correlation[:, lag],
         same_season,
         strength,

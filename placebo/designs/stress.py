@@ -8,7 +8,7 @@ import numpy as np
 from mfcausal.arrays import Floats
 from mfcausal.scoring import hide_from
 from placebo.designs.california import donors
-from placebo.designs.simulated import daily_counts, economy
+from placebo.designs.simulated import autoregressive, daily_counts, economy
 from placebo.draws import Draw, generator
 
 DRAWS = 100
@@ -36,6 +36,7 @@ def stress(draws: int = DRAWS, seed: int = 0) -> Iterator[Draw]:
         "typos": Design(_mistyped, 3, 14),
         "late_launches": Design(_launched_late, 3, 14),
         "peak_week": Design(_yearly_peak, 3, 28, long=True),
+        "own_years": Design(_own_years, 2, 13),
     }
     for name, design in designs.items():
         for number in range(-(-draws // LONG_SHARE) if design.long else draws):
@@ -73,6 +74,14 @@ def _mistyped(rng: np.random.Generator) -> Floats:
 
 def _launched_late(rng: np.random.Generator) -> Floats:
     return _markets(rng) * (np.arange(60) >= rng.integers(-20, 60 - CLEAN_DAYS, (30, 1)))
+
+
+def _own_years(rng: np.random.Generator) -> Floats:
+    """Weekly sales in regions whose high seasons differ in date, length and height."""
+    peak, sharpness, height = rng.uniform([0, 1, 0.1], [0.5, 6, 0.6], (10, 1, 3)).transpose(2, 0, 1)
+    high_season = np.exp(sharpness * (np.cos(2 * np.pi * (np.arange(91) / 52.18 - peak)) - 1))
+    drift = 0.03 * autoregressive(rng, (10, 91), 0.95)
+    return rng.lognormal(7, 0.7, (10, 1)) * np.exp(height * high_season + rng.normal(drift, 0.06))
 
 
 def _yearly_peak(rng: np.random.Generator) -> Floats:
