@@ -11,6 +11,7 @@ from scipy import sparse
 from mfcausal.arrays import Floats, Ints, Mask
 from mfcausal.model.ensemble import least_squares_share
 from mfcausal.model.kernels import autocorrelation, find_season
+from mfcausal.model.view import mean
 from mfcausal.model.windows import USUAL_REACH
 from mfcausal.uncertainty.design import Problem, hide
 from mfcausal.uncertainty.distribution import Errors, row_variances
@@ -56,7 +57,9 @@ class Coarse(NamedTuple):
 
 def is_daily(values: Floats) -> bool:
     """Whether the latest periods repeat every seven."""
-    change = np.nan_to_num(np.diff(values[None, :, -USUAL_REACH.periods :]))
+    change = np.diff(values[None, :, -USUAL_REACH.periods :])
+    change, seen = np.nan_to_num(change), ~np.isnan(change)
+    change = (change - mean(change, seen, 2)) * seen  # steady growth is correlated at every lag
     change /= np.abs(change).mean(2, keepdims=True) + 1e-300
     cycle, strength = find_season(autocorrelation(change.clip(-5, 5)))
     return cycle.item() % WEEKLY_PACE.periods == 0 and strength.item() > LEAST_WEEKLY_CORRELATION
