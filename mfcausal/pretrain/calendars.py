@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from mfcausal.arrays import Floats
+from mfcausal.arrays import Floats, Ints
 from mfcausal.pretrain.panels import loadings, unit_noise_scale
 from mfcausal.pretrain.series import Clock, chance, log_uniform, persist
 
@@ -21,6 +21,11 @@ def season_lengths(rng: Generator, periods: int) -> list[int]:
 def exposure(rng: Generator, size: Floats) -> Floats:
     """How strongly each market feels something that reaches them all: (unit, 1)."""
     return 1 + log_uniform(rng, 0.05, 1) * loadings(rng, size, rng.integers(0, 3, len(size)))[:, None]
+
+
+def regions(rng: Generator, units: int) -> Ints:
+    """For each market, the first of a few that stands for its group."""
+    return rng.integers(0, min(int(log_uniform(rng, 1, 12)), units), units)
 
 
 def season(clock: Clock, size: Floats, length: int, felt: Floats) -> Floats:
@@ -44,6 +49,9 @@ def holidays(clock: Clock, size: Floats, year: int, felt: Floats) -> Floats:
     year = min(year, clock.periods)
     dates = (rng.random(year) < log_uniform(rng, 0.01, 0.1)) * rng.normal(rng.normal(0, 1), 1, year)
     effects = dates * felt * (1 + rng.uniform(0, 0.4) * rng.standard_normal((units, year)))
+    if chance(rng, 0.25):  # school breaks and local feasts
+        local = (rng.random((units, year)) < log_uniform(rng, 0.01, 0.08)) * rng.normal(0, 1, (units, year))
+        effects += local[regions(rng, units)] * felt
     time = np.arange(clock.periods)
     slip = rng.integers(0, 2, clock.periods // year + 1) * chance(rng, 0.4)  # feasts move
     effects = effects[:, (time + slip[time // year]) % year] * rng.lognormal(0, 0.2, clock.periods)

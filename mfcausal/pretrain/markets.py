@@ -5,7 +5,7 @@ from numpy.random import Generator
 from scipy.special import log_expit
 
 from mfcausal.arrays import Floats
-from mfcausal.pretrain.calendars import calendar, exposure, season_lengths
+from mfcausal.pretrain.calendars import calendar, exposure, regions, season_lengths
 from mfcausal.pretrain.panels import (
     OWN,
     SHARED,
@@ -27,9 +27,11 @@ def episodes(clock: Clock, size: Floats) -> Floats:
         turn = np.logaddexp(0, 4 * (time - rng.uniform(-1, 0.7)))
         felt = 1 + rng.uniform(0, 0.25) * rng.standard_normal((len(size), 1))
         total += rng.normal(-1, 1.5) * turn / turn[-1] * felt
-    if chance(rng, 0.2):  # promotions and outbreaks
+    if chance(rng, 0.28):  # promotions and outbreaks
         bursts = (rng.random(shape) < log_uniform(rng, 0.01, 0.25)) * rng.exponential(1, shape)
-        total += log_uniform(rng, 0.1, 1) * persist(bursts, rng.uniform(-0.1, 0.7))
+        if chance(rng, 0.45):  # a chain or a region has the same ones, which its members feel unequally
+            bursts = bursts[regions(rng, len(size))] * exposure(rng, size) + rng.uniform(0, 0.4) * bursts
+        total += log_uniform(rng, 0.1, 1) * persist(bursts, rng.uniform(-0.3, 0.7))
     if chance(rng, 0.08):  # waves that reach each place in its own time
         delay = rng.normal(0, log_uniform(rng, 0.02, 0.3), (len(size), 1))
         wave = clock.mixture(1, {"cycle": 1, "smooth": 1, "momentum": 1})[0]
@@ -57,6 +59,18 @@ def transactions(rng: Generator, rate: Floats) -> Floats:
     return rate
 
 
+def reported_late(rng: Generator, y: Floats) -> Floats:
+    """Some units hold figures back and report them in one lump, on a cycle of their own or by chance."""
+    units, periods = y.shape
+    if chance(rng, 0.5):
+        cycle = int(rng.choice([2, 3, 3, 4, 7, 7]))
+        held = (np.arange(periods) + rng.integers(0, cycle, (units, 1))) % cycle < rng.integers(1, cycle)
+    else:
+        held = rng.random(y.shape) < log_uniform(rng, 0.02, 0.3) * rng.uniform(0, 2, (units, 1))
+    held &= rng.random((units, 1)) < rng.uniform(0.2, 1.5)
+    return np.diff(np.maximum.accumulate(y.cumsum(1) * ~held, axis=1), prepend=0)
+
+
 def market_panel(rng: Generator, units: int, periods: int) -> World:
     lengths = season_lengths(rng, periods)
     clock, size = Clock(rng, periods, min(lengths, default=0)), rng.standard_normal(units)
@@ -65,7 +79,7 @@ def market_panel(rng: Generator, units: int, periods: int) -> World:
     regional, traits = factors(clock, size, int(rng.integers(0, 6)), SHARED | {"white": 3, "ar": 4})
     drift = log_uniform(rng, 0.01, 0.45)
     own = own_paths(clock, size, OWN | {"jump": 2.5, "white": 0}) * unit_noise_scale(rng, size, 0.7)
-    log_rate = drift * new_era(rng, own + log_uniform(rng, 0.1, 2) * regional, 0.15)
+    log_rate = drift * new_era(rng, own + log_uniform(rng, 0.1, 2) * regional, 0.3)
     log_rate += drift * log_uniform(rng, 0.3, 4) * exposure(rng, size) * clock.mixture(1, SHARED)
     log_rate += calendar(clock, size, lengths) + episodes(clock, size)
     if chance(rng, 0.3):  # weather, which neighbours share
@@ -83,4 +97,6 @@ def market_panel(rng: Generator, units: int, periods: int) -> World:
     if lengths and chance(rng, 0.05):  # some close on Sundays, or for the winter
         closed = np.arange(periods) + rng.integers(lengths[0])
         y[np.ix_(rng.random(units) < rng.uniform(0.1, 1), closed % lengths[0] < lengths[0] / 7)] = 0
+    if chance(rng, 0.04):
+        y = reported_late(rng, y)
     return y, traits

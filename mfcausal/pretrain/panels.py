@@ -112,7 +112,7 @@ def new_era(rng: Generator, paths: Floats, probability: float) -> Floats:
     since = (paths - paths[:, [start]]) * (np.arange(paths.shape[1]) > start)
     changes = np.diff(paths)
     pace = changes.std(1, keepdims=True) + 0.3 * changes.std() + 1e-12
-    turn = rng.uniform(0.4, np.pi / 2)
+    turn = rng.uniform(0.4, 2.3)  # past a right angle, the old leaders fall back
     return paths + (np.cos(turn) - 1) * since + np.sin(turn) * pace * rng.permutation(since / pace)
 
 
@@ -187,7 +187,7 @@ def economy_panel(rng: Generator, units: int, periods: int) -> World:
     y *= unit_noise_scale(rng, level, 0.7)
     shared, traits = factors(clock, level, int(rng.integers(0, 9)), SHARED | seasonal)
     y += shared * log_uniform(rng, 0.15, 3)
-    y = y if season else new_era(rng, y, 0.5)
+    y = y if season else new_era(rng, new_era(rng, y, 0.6), 0.4)
     y += odd_ones(clock, units, y)
     size = y.std()
     exposure = 1 + log_uniform(rng, 0.03, 0.7) * chance(rng, 0.6) * rng.standard_normal((units, 1))
@@ -196,9 +196,8 @@ def economy_panel(rng: Generator, units: int, periods: int) -> World:
     if chance(rng, 0.12):
         y += (rng.random(y.shape) < 0.01) * rng.standard_t(3, y.shape) * 2 * size
     if chance(rng, 0.12):  # lasting differences in growth
-        y += (
-            size * log_uniform(rng, 0.5, 5) * rng.standard_normal((units, 1)) * clock.mixture(1, {"trend": 1})
-        )
+        growth = rng.standard_normal((units, 1)) * clock.mixture(1, {"trend": 1})
+        y += size * log_uniform(rng, 0.5, 5) * new_era(rng, growth, 0.5)
     y += size * log_uniform(rng, 0.3, 20) * level[:, None]
     if chance(rng, 0.3):  # units drift together, or apart
         centre = y.mean(0)
@@ -215,6 +214,7 @@ def transition_panel(rng: Generator, units: int, periods: int) -> World:
         * log_uniform(rng, 0.3, 4)
         * np.exp(rng.uniform(0.05, 0.5) * pace[:, None])
     )
+    time = time.mean(0) + new_era(rng, time - time.mean(0), 0.5)
     stage = time + rng.normal(0, 1) + log_uniform(rng, 0.2, 2) * head_start[:, None]
     stage += log_uniform(rng, 0.02, 0.4) * clock.mixture(units, {"momentum": 2, "smooth": 2, "walk": 1}, 0.3)
     stage += log_uniform(rng, 0.01, 0.3) * clock.mixture(1, SHARED)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from mfcausal.arrays import Floats, Mask
+from mfcausal.model.openings import unopened
 from mfcausal.pretrain import markets, masks, panels, records, tables
 from mfcausal.pretrain.series import chance, log_uniform, pick
 
@@ -17,7 +18,7 @@ FAMILIES = {
     "market": markets.market_panel,
 }
 BATCH_CELLS = 7000
-LARGEST_BATCH = 24
+LARGEST_BATCH = 14
 
 
 class Problem(NamedTuple):
@@ -38,7 +39,8 @@ def panel_problem(rng: Generator, units: int, periods: int) -> Problem:
     truth, traits = FAMILIES[pick(rng, odds)](rng, units, periods)
     truth = records.recorded(rng, truth)
     target = masks.treatment(rng, truth, traits)
-    return Problem(truth, target | masks.gaps(rng, target), target)
+    hidden = target | masks.gaps(rng, target)
+    return Problem(truth, hidden | unopened(np.where(hidden, np.nan, truth), target), target)
 
 
 def table_problem(rng: Generator, rows: int, columns: int) -> Problem:
@@ -50,7 +52,7 @@ def table_problem(rng: Generator, rows: int, columns: int) -> Problem:
 def panel_shape(rng: Generator) -> tuple[int, int]:
     spans = {"tiny": (2, 7), "usual": (7, 65), "long": (65, 140), "longest": (140, 401)}
     periods = int(
-        log_uniform(rng, *spans[pick(rng, {"tiny": 0.7, "usual": 6.6, "long": 1.9, "longest": 0.8})])
+        log_uniform(rng, *spans[pick(rng, {"tiny": 0.5, "usual": 5.7, "long": 2.6, "longest": 1.2})])
     )
     few, cells = chance(rng, 0.1), rng.choice([6000, 20_000, 50_000], p=[0.7, 0.23, 0.07])
     return int(log_uniform(rng, 2, 9) if few else log_uniform(rng, 8, min(640, cells / periods))), periods
