@@ -85,6 +85,13 @@ def test_events_that_are_over_do_not_move_the_effect(event):
     assert np.abs(shifts).mean() < 0.02
 
 
+def test_payments_that_each_unit_makes_once_a_quarter_nearly_add_up():
+    hidden, draws = (np.arange(30)[:, None] < 6) & (np.arange(40) >= 31), []
+    for rng in map(np.random.default_rng, range(16)):
+        draws.append((market_sales(rng) * ((np.arange(40) + rng.integers(3, size=(30, 1))) % 3 == 0), hidden))
+    assert abs(np.mean(errors(draws))) < 0.03 * np.mean([paid[hidden] for paid, _ in draws])
+
+
 def test_rare_events_are_no_freaks_where_they_are_the_whole_total():
     hidden, rate = (np.arange(60)[:, None] < 20) & (np.arange(60) >= 45), 0.005
     draws = [(np.random.default_rng(seed).poisson(rate, (60, 60)) * ~hidden, hidden) for seed in range(8)]
