@@ -5,6 +5,7 @@ from scipy.special import betaln
 
 from mfcausal.arrays import Floats, Ints, Mask
 from mfcausal.model.view import mean
+from mfcausal.uncertainty.design import hide
 
 CHANCE = 1e-3  # that a unit's zeros would lead by luck, if its cells came in any order
 LONGER = 2  # than any later closure of the unit; else the zeros may be a season, and come again
@@ -42,4 +43,4 @@ def unopened(visible: Floats, target: Mask) -> Mask:
 
 
 def since_opening(visible: Floats, target: Mask) -> Floats:
-    return np.where(unopened(visible, target), np.nan, visible)
+    return hide(visible, unopened(visible, target))

@@ -13,6 +13,7 @@ from torch.utils.data import DataLoader, Dataset
 from mfcausal.model.bystanders import bystander_count
 from mfcausal.model.inputs import Inputs, moved, prepare
 from mfcausal.pretrain.prior import batch
+from mfcausal.uncertainty.design import hide
 
 
 class Lesson(NamedTuple):
@@ -31,7 +32,7 @@ class Lessons(Dataset[Lesson]):
     def __getitem__(self, number: int) -> Lesson:
         rng = np.random.default_rng([self.seed, number])
         (truth, hidden, target), is_panel = batch(rng, self.kind, self.batch_scale)
-        visible = np.where(hidden, np.nan, truth)
+        visible = hide(truth, hidden)
         # A batch has one number of bystanders. The least would be none, and they would never be learned.
         spare = np.array([bystander_count(matrix) for matrix in visible])
         bystanders = int(rng.choice(spare, 2).min())

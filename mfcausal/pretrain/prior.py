@@ -9,6 +9,7 @@ from mfcausal.arrays import Floats, Mask
 from mfcausal.model.openings import unopened
 from mfcausal.pretrain import markets, masks, panels, records, tables
 from mfcausal.pretrain.series import chance, log_uniform, pick
+from mfcausal.uncertainty.design import hide
 
 FAMILIES = {
     "factor": panels.factor_panel,
@@ -40,7 +41,7 @@ def panel_problem(rng: Generator, units: int, periods: int) -> Problem:
     truth = records.recorded(rng, truth)
     target = masks.treatment(rng, truth, traits)
     hidden = target | masks.gaps(rng, target)
-    return Problem(truth, hidden | unopened(np.where(hidden, np.nan, truth), target), target)
+    return Problem(truth, hidden | unopened(hide(truth, hidden), target), target)
 
 
 def table_problem(rng: Generator, rows: int, columns: int) -> Problem:
