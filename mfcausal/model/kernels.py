@@ -11,8 +11,12 @@ LONGEST_SEASON, SMOOTH_SEASON = 60, 24
 CALENDAR = (4, 5, 7, 12, 13, 52)  # cycles that need not be seen twice, and need less evidence
 USUAL_DOUBT, UNUSUAL_DOUBT = 1.3, 2.2  # over the root of the pairs of periods: about 3 and 5 standard errors
 FAINT = 0.03  # a correlation that is not worth giving up the year for
-# The intercept, seven fixed kernels and five read off the panel.
-KERNEL_PRIORS = (3.0, -2.5, -2.5, -2.5, -2.5, -3.0, -3.0, -3.0, -2.5, -3.0, -3.0, -3.5, -3.5)
+# The periods in a year, by the cycle that was found; hours have a week instead. Any other cycle means weeks.
+YEARS = dict.fromkeys((7, 14, 21, 28), 365.25) | dict.fromkeys((3, 6, 12), 12) | {5: 260.9, 24: 168}
+WEEKS = 52.18
+# The intercept, seven fixed kernels, five read off the panel, and the calendar's year and months.
+KERNEL_PRIORS = (3.0, -2.5, -2.5, -2.5, -2.5, -3.0, -3.0, -3.0, -2.5, -3.0, -3.0, -3.5, -3.5, -4.5, -5.0)
+CALENDAR_KERNELS = 2
 
 
 def lags(periods: int) -> Ints:
@@ -79,12 +83,25 @@ def find_season(correlation: Floats) -> tuple[Ints, Floats]:
     return cycles[best][..., None], strength[..., None]
 
 
-def steady_season(cycle: Ints, periods: int) -> Floats:
+def smooth_season(cycle: float, periods: int) -> Floats:
+    """A random walk that ends each cycle where it began. The cycle need not be a whole number of periods."""
+    phase = np.arange(periods) % cycle / cycle
+    return normalised((phase * (phase - 1))[lags(periods)])
+
+
+def steady_season(cycle: int, periods: int) -> Floats:
     """Each period of a short cycle has a level of its own. In a long one, neighbours are mostly alike."""
-    phase = lags(periods) % cycle / cycle
-    jagged = normalised(1.0 * (phase == 0))
-    smooth = normalised(phase * (phase - 1))  # a random walk that ends where it began
-    return np.where(cycle < SMOOTH_SEASON, jagged, jagged / 2 + smooth)
+    jagged = normalised(1.0 * (lags(periods) % cycle == 0))
+    return jagged if cycle < SMOOTH_SEASON else jagged / 2 + smooth_season(cycle, periods)
+
+
+@lru_cache(8)
+def seasonal_kernels(cycle: int, periods: int) -> Floats:
+    """The cycle, steady and drifting; then the year that it suggests, and that year's months and quarters."""
+    lag, year = lags(periods), YEARS.get(cycle, WEEKS)
+    drifting = normalised((lag % cycle == 0) * 0.75 ** (lag / cycle))
+    months = smooth_season(year / 12, periods) + smooth_season(year / 4, periods) / 2
+    return np.stack([steady_season(cycle, periods), drifting, smooth_season(year, periods), months])
 
 
 def time_structure(change: Floats, common: Floats) -> tuple[Floats, Floats, Mask, Floats]:
@@ -104,10 +121,10 @@ def time_structure(change: Floats, common: Floats) -> tuple[Floats, Floats, Mask
         summed(change.mT @ change * 0.7**lag),  # volatility that varies over time
         path.mT * path,
     ]
-    seasons = [steady_season(cycle, periods), normalised(same_season * 0.75 ** (lag / cycle))]
+    seasons = np.stack([seasonal_kernels(each, periods) for each in cycle.ravel().tolist()])
     fixed = np.broadcast_to(fixed_kernels(periods), (batch, 8, periods, periods))
     return (
-        np.concatenate([fixed, normalised(np.stack(found, 1)), np.stack(seasons, 1)], 1),
+        np.concatenate([fixed, normalised(np.stack(found, 1)), seasons], 1),
         correlation[:, lag],
         same_season,
         strength,

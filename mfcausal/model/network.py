@@ -11,6 +11,7 @@ from mfcausal.model.attention import Block, mlp
 from mfcausal.model.bystanders import take
 from mfcausal.model.heights import raised
 from mfcausal.model.inputs import Inputs
+from mfcausal.model.kernels import CALENDAR_KERNELS
 from mfcausal.model.regression import Regression
 from mfcausal.model.smearing import smeared
 
@@ -41,15 +42,21 @@ class Expert(nn.Module):
         contrasts: int = 0,
         slow_donors: int = 0,
         heights: int = 0,
+        calendar: int = 0,
+        lasting: int = 0,
     ) -> None:
         """The first few regressions give clues to missingness, and the last few denoise their donors.
 
-        The last three are 0 or 1: whether donors' weights sum to zero, whether their slow paths have weights
-        of their own, and whether the panel expert matches them on their levels too.
+        The last five are 0 or 1: whether donors' weights sum to zero, and their slow paths have weights of
+        their own; whether the panel expert matches them on their levels too, and has kernels for the year and
+        its months; and whether the last regression tells how much of each error lasts.
         """
         super().__init__()
         self.kind, self.slow_donors = kind, bool(slow_donors)
-        self.layout = layout = LAYOUTS[kind]
+        layout = LAYOUTS[kind]
+        if layout.ordered and not calendar:
+            layout = layout._replace(kernel_priors=layout.kernel_priors[:-CALENDAR_KERNELS])
+        self.layout = layout
         self.heights = bool(heights) and layout.ordered  # the general view takes no level out
         self.embed = mlp(layout.cell_features, width, width)
         self.embed_rows = mlp(layout.unit_features, row_width, row_width)
@@ -64,6 +71,7 @@ class Expert(nn.Module):
                 contrasts=bool(contrasts),
                 slow_donors=self.slow_donors,
                 heights=self.heights,
+                tells_lasting=bool(lasting) and step == regressions - 1,
             )
             for step in range(regressions)
         )
@@ -75,6 +83,7 @@ class Expert(nn.Module):
 
     def forward(self, inputs: Inputs, smear: bool = False) -> Prediction:
         view, donors, places, nonzero = inputs
+        view = view._replace(kernels=view.kernels[:, : len(self.layout.kernel_priors)])
         cells, rows = self.embed(view.cell_features), self.embed_rows(view.unit_features)
         if self.heights:
             view, donors = raised(view, donors)

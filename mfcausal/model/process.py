@@ -71,6 +71,12 @@ def sum_direction(paths: Tensor, donors: Tensor, size: Tensor) -> Tensor:
     return REMOVED_SHARE * (donors @ (paths / size)) * (donors @ size.square().reciprocal() + 1e-20).rsqrt()
 
 
+def lasting_loadings(precision: Tensor, target: Tensor) -> Tensor:
+    """Each target's posterior covariance with the sum of its row's targets, over that sum's deviation."""
+    covariance = UNSEEN_NOISE * target * (1 - UNSEEN_NOISE * (target[:, :, None] @ precision)[:, :, 0])
+    return covariance * covariance.sum(2, keepdim=True).clamp_min(1e-4).rsqrt()
+
+
 def missing_covariance(precision: Tensor, fit: Tensor, seen: Tensor) -> Tensor:
     """The mean posterior covariance of unseen cells, as in the EM algorithm."""
     unseen = (1 - seen) * fit.clamp_max(4).sqrt()

@@ -9,7 +9,7 @@ from mfcausal.model.attention import HEADS, Affinity, mlp
 from mfcausal.model.bystanders import Donors, take
 from mfcausal.model.kernels import smoother
 from mfcausal.model.missingness import CLUES, missingness_clues
-from mfcausal.model.process import UNSEEN_NOISE, Process, missing_covariance, sum_direction
+from mfcausal.model.process import UNSEEN_NOISE, Process, lasting_loadings, missing_covariance, sum_direction
 from mfcausal.model.view import TINY, Layout, View, squash
 
 LEAST_NOISE = 2e-4
@@ -41,6 +41,7 @@ class Regression(nn.Module):
         contrasts: bool,
         slow_donors: bool,
         heights: bool,
+        tells_lasting: bool,
     ) -> None:
         super().__init__()
         self.ordered, self.contrasts, self.slow_donors = layout.ordered, contrasts, slow_donors
@@ -55,7 +56,10 @@ class Regression(nn.Module):
         self.to_cells, self.to_rows = nn.Linear(CELL_NEWS, width), nn.Linear(3 * settings + 1, row_width)
         self.from_clues = nn.Linear(CLUES, width, bias=False) if gives_clues else None
         self.denoise = nn.Linear(width, 1) if denoises else None
+        self.from_lasting = nn.Linear(1, width, bias=False) if tells_lasting else None
         with torch.no_grad():
+            if self.from_lasting is not None:
+                self.from_lasting.weight.zero_()
             if self.denoise is not None:
                 self.denoise.weight *= 0.1
                 self.denoise.bias.fill_(-1)
@@ -127,6 +131,9 @@ class Regression(nn.Module):
         if self.from_clues is not None:
             expected = torch.where(view.seen > 0, view.z - miss, smooth).detach()
             cells = cells + self.from_clues(missingness_clues(expected, log_sd.exp(), view.seen))
+        if self.from_lasting is not None:
+            lasting = lasting_loadings(precision, view.target.double()) * (fit / variance).sqrt()
+            cells = cells + self.from_lasting(4 * lasting.float()[..., None].square())
         change = smooth.diff(dim=2, prepend=smooth[..., :1]) if self.ordered else smooth.abs()
         path, shape = (
             (smooth - view.height, prior - prior.mean(2, keepdim=True)) if self.heights else (smooth, prior)

@@ -6,7 +6,7 @@ Run the same command again to resume from its last checkpoint.
 import argparse
 import json
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import get_type_hints
 
@@ -23,7 +23,7 @@ def shipped_recipe(kind: str) -> Recipe:
     while "started_from" in first:
         first = first["started_from"]
     recorded = shipped["network"] | first["training"]
-    return Recipe(**{setting.name: recorded[setting.name] for setting in fields(Recipe)})
+    return Recipe(**{name: value for name, value in recorded.items() if name in ("kind", *SETTINGS)})
 
 
 def main(argv: Sequence[str] | None = None) -> None:

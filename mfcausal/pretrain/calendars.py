@@ -8,7 +8,15 @@ from mfcausal.pretrain.panels import loadings, unit_noise_scale
 from mfcausal.pretrain.series import Clock, chance, log_uniform, persist
 
 # Daily, weekly, monthly, quarterly, hourly, business-day and yearly data.
-CALENDARS = [[7]] * 3 + [[7, 365], [7, 30]] + [[52]] * 4 + [[12]] * 4 + [[4], [4], [24], [5], [], []]
+CALENDARS = [[7]] * 3 + [[7, 365]] + [[52]] * 5 + [[12]] * 4 + [[4], [4], [24], [5], [], []]
+# Pay days and the ends of quarters, or for hours the week, may come on top.
+SECOND_CYCLES: dict[int, list[float]] = {
+    7: [30.44],
+    5: [21.74],
+    52: [4.348, 4.348, 13, 13.04],
+    12: [3],
+    24: [168],
+}
 
 
 def season_lengths(rng: Generator, periods: int) -> list[int]:
@@ -28,7 +36,7 @@ def regions(rng: Generator, units: int) -> Ints:
     return rng.integers(0, min(int(log_uniform(rng, 1, 12)), units), units)
 
 
-def season(clock: Clock, size: Floats, length: int, felt: Floats) -> Floats:
+def season(clock: Clock, size: Floats, length: float, felt: Floats) -> Floats:
     rng, units = clock.rng, len(size)
     common = clock.seasons(1, length)
     if length >= 12 and chance(rng, 0.25):  # the season comes earlier in some places
@@ -61,9 +69,12 @@ def holidays(clock: Clock, size: Floats, year: int, felt: Floats) -> Floats:
 def calendar(clock: Clock, size: Floats, lengths: list[int]) -> Floats:
     rng = clock.rng
     total, felt = np.zeros((len(size), clock.periods)), None
+    if lengths and lengths[0] in SECOND_CYCLES and chance(rng, 0.7 if lengths[0] == 24 else 0.25):
+        second = rng.choice(SECOND_CYCLES[lengths[0]])
+        total += log_uniform(rng, 0.02, 0.3) * season(clock, size, second, exposure(rng, size))
     for length in reversed(lengths):
         felt = exposure(rng, size)
-        total += log_uniform(rng, 0.02, 0.3 if length == 30 else 0.8) * season(clock, size, length, felt)
+        total += log_uniform(rng, 0.02, 0.8) * season(clock, size, length, felt)
     if chance(rng, 0.55):
         # A holiday often empties the same places that a weekend does.
         felt = exposure(rng, size) if felt is None or chance(rng, 0.5) else felt

@@ -20,7 +20,7 @@ from mfcausal.pretrain.series import Clock, chance, log_uniform, persist, pick
 
 
 def episodes(clock: Clock, size: Floats) -> Floats:
-    """Booms, promotions, waves and launches, on the log scale."""
+    """Booms, promotions, steps, waves and launches, on the log scale."""
     rng, shape = clock.rng, (len(size), clock.periods)
     total, time = np.zeros(shape), np.linspace(-1, 1, clock.periods)
     if chance(rng, 0.12):  # a boom or a collapse that reaches everyone
@@ -32,6 +32,9 @@ def episodes(clock: Clock, size: Floats) -> Floats:
         if chance(rng, 0.45):  # a chain or a region has the same ones, which its members feel unequally
             bursts = bursts[regions(rng, len(size))] * exposure(rng, size) + rng.uniform(0, 0.4) * bursts
         total += log_uniform(rng, 0.1, 1) * persist(bursts, rng.uniform(-0.3, 0.7))
+    if chance(rng, 0.15):  # a new store, or a lost contract: rare, large and lasting
+        rare = rng.random(shape) < log_uniform(rng, 0.2, 2) / clock.periods
+        total += log_uniform(rng, 0.1, 0.7) * (rare * rng.standard_normal(shape)).cumsum(1)
     if chance(rng, 0.08):  # waves that reach each place in its own time
         delay = rng.normal(0, log_uniform(rng, 0.02, 0.3), (len(size), 1))
         wave = clock.mixture(1, {"cycle": 1, "smooth": 1, "momentum": 1})[0]
@@ -92,6 +95,11 @@ def market_panel(rng: Generator, units: int, periods: int) -> World:
     if chance(rng, 0.15):
         failures = (rng.random(y.shape) < log_uniform(rng, 0.002, 0.03)).astype(float)
         y = np.where(persist(failures, rng.uniform(0, 0.8)) > 0.4, y * max(rng.uniform(-1, 0.6), 0), y)
+    if chance(rng, 0.06):  # a refit, or a wait for opening, with no sales or token ones
+        start = periods * rng.uniform(-0.2, 0.9 if chance(rng, 0.5) else 0, (units, 1))
+        elapsed = (np.arange(periods) - start) / (periods * rng.uniform(0.03, 0.4, (units, 1)))
+        shut = (elapsed >= 0) & (elapsed < 1) & (rng.random((units, 1)) < rng.uniform(0.05, 0.6))
+        y = np.where(shut, y * log_uniform(rng, 1e-4, 0.1) * chance(rng, 0.5), y)
     if chance(rng, 0.05):
         y[:, rng.random(periods) < 0.03] = 0  # everything is closed
     if lengths and chance(rng, 0.05):  # some close on Sundays, or for the winter

@@ -54,11 +54,22 @@ def loadings(rng: Generator, level: Floats, groups: Ints) -> Floats:
     return pull
 
 
+def waking(rng: Generator, paths: Floats) -> Floats:
+    """Some factors are quiet until a late boom or crisis, so the past hardly shows who feels them."""
+    rank, periods = paths.shape
+    dates = (periods * rng.uniform(0.5, 1, (rank, 1))).astype(int)
+    since = (paths - np.take_along_axis(paths, dates, 1)) * (np.arange(periods) > dates)
+    woken = log_uniform(rng, 0.05, 0.7) * paths + rng.uniform(1, 3) * since
+    return np.where(rng.random((rank, 1)) < 0.5, woken, paths)
+
+
 def factors(clock: Clock, level: Floats, rank: int, odds: dict[str, float]) -> World:
     rng = clock.rng
     groups, decay = rng.integers(0, rng.integers(2, 13), len(level)), rng.uniform(0.4, 0.95)
     traits = np.array([level, *(loadings(rng, level, groups) for _ in range(rank))])
     paths = np.array([decay**k * clock.mixture(1, odds)[0] for k in range(rank)]).reshape(rank, clock.periods)
+    if chance(rng, 0.1):
+        paths = waking(rng, paths)
     shifts = clock.drift(len(level)) * (rng.standard_normal((len(level), rank)) @ paths)
     return traits[1:].T @ paths + shifts, traits
 

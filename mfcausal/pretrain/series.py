@@ -1,6 +1,7 @@
 """Random time series: the parts from which synthetic panels are built. Shapes are (series, period)."""
 
 from collections.abc import Mapping
+from math import ceil
 
 import numpy as np
 from numpy.random import Generator
@@ -107,16 +108,16 @@ class Clock:
             self.rng.standard_normal((count, self.periods)).cumsum(1)
         )
 
-    def seasons(self, count: int, length: int) -> Floats:
+    def seasons(self, count: int, cycle: float) -> Floats:
         """A repeating shape, smooth or jagged, that may drift from one cycle to the next."""
-        rng, cycles = self.rng, self.periods // length + 1
+        rng, cycles, length = self.rng, int(self.periods / cycle) + 1, ceil(cycle)
         frequencies = length // 2 + 1
         strength = np.arange(frequencies).clip(1) ** -rng.uniform(0, 1 if length < 13 else 2)
         strength[0] = 0
         waves = rng.standard_normal((count, cycles, frequencies, 2))
         waves[:, 1:] *= log_uniform(rng, 0.02, 0.35) * chance(rng, 0.65) / (1 + cycles / 12)
         shape = np.fft.irfft(waves.cumsum(1) @ [1, 1j] * strength, length).reshape(count, -1)
-        return shape[:, : self.periods] / (shape.std() + 1e-9)
+        return shape[:, (np.arange(self.periods) * (length / cycle)).astype(int)] / (shape.std() + 1e-9)
 
     def mixture(self, count: int, odds: Mapping[str, float], variety: float = 0.0) -> Floats:
         """One to three kinds added up; `variety` lets each series have its own proportions."""

@@ -14,6 +14,7 @@ import torch
 from safetensors import safe_open
 from safetensors.torch import load_file, save
 from torch import Tensor
+from torch.overrides import TorchFunctionMode
 from tqdm import tqdm
 
 from mfcausal.errors import PanelError
@@ -21,6 +22,7 @@ from mfcausal.files import atomic_path
 from mfcausal.model.checkpoint import load_expert, save_expert
 from mfcausal.model.network import Expert
 from mfcausal.pretrain.feed import Lesson, Lessons
+from mfcausal.pretrain.growth import grown
 from mfcausal.pretrain.loss import panel_loss, table_loss
 
 WARM_UP = 100
@@ -42,6 +44,8 @@ class Recipe:
     contrasts: int = 0
     slow_donors: int = 0
     heights: int = 0
+    calendar: int = 0
+    lasting: int = 0
     learning_rate: float = 3e-3
     batch_scale: int = 1  # 1 suits a processor core; a GPU wants more
 
@@ -49,6 +53,15 @@ class Recipe:
         return " ".join(
             f"--{name.replace('_', '-')} {value}" for name, value in list(asdict(self).items())[1:]
         )
+
+
+class SinglePrecision(TorchFunctionMode):
+    """Muon asks for bfloat16, which a processor that lacks it multiplies many times more slowly."""
+
+    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if kwargs and kwargs.get("dtype") is torch.bfloat16:
+            kwargs = kwargs | {"dtype": torch.float32}
+        return function(*args, **kwargs or {})
 
 
 class Run:
@@ -72,12 +85,12 @@ class Run:
         """Begin with the weights of an earlier run, and keep the record of how they were made."""
         kind = self.recipe.kind
         try:  # parts that the earlier network lacks keep their random weights
-            self.expert.load_state_dict(load_expert(folder, kind).state_dict(), strict=False)
+            self.expert.load_state_dict(grown(load_expert(folder, kind), self.expert), strict=False)
         except PanelError as error:
             raise SystemExit(str(error)) from None
         except RuntimeError:
             raise SystemExit(
-                f"{folder} holds a network of other widths or another --slow-donors. "
+                f"{folder} holds a network of other widths or another --slow-donors or --calendar. "
                 f"Repeat the settings in its {kind}.json; one that is not there is 0."
             ) from None
         self.earlier = {"started_from": json.loads((folder / f"{kind}.json").read_text())}
@@ -113,9 +126,10 @@ class Run:
         if not torch.nn.utils.clip_grad_norm_(self.expert.parameters(), 1.0, foreach=True).isfinite():
             self.progress["skipped_steps"] += 1
             return
-        for optimiser in self.optimisers:
-            optimiser.param_groups[0]["lr"] = rate
-            optimiser.step()
+        with SinglePrecision():
+            for optimiser in self.optimisers:
+                optimiser.param_groups[0]["lr"] = rate
+                optimiser.step()
 
     def save(self, path: Path) -> None:
         tensors = {f"expert/{name}": value for name, value in self.expert.state_dict().items()}

@@ -6,7 +6,7 @@ from scipy.signal import lfilter
 from mfcausal.model.kernels import smoother
 from mfcausal.model.levels import Steps, two_way, voices
 from mfcausal.model.panel_view import panel_view
-from mfcausal.model.process import UNSEEN_NOISE, Process, sum_direction
+from mfcausal.model.process import UNSEEN_NOISE, Process, lasting_loadings, sum_direction
 
 
 def test_huge_noise_on_unseen_cells_gives_the_exact_gaussian_posterior():
@@ -20,9 +20,12 @@ def test_huge_noise_on_unseen_cells_gives_the_exact_gaussian_posterior():
 
     k = 1 + paths[0].T * donors[0, 0] @ paths[0]
     gain = k[~seen][:, seen] @ torch.linalg.inv(k[seen][:, seen] + noise[0, 0, 0] * torch.eye(4))
-    variance = (k[~seen][:, ~seen] - gain @ k[seen][:, ~seen]).diag()
+    posterior = k[~seen][:, ~seen] - gain @ k[seen][:, ~seen]
     np.testing.assert_allclose(-UNSEEN_NOISE * (precision @ y)[~seen], gain @ y[seen], atol=1e-5)
-    np.testing.assert_allclose(1 / precision.diag()[~seen] - UNSEEN_NOISE, variance, atol=1e-5)
+    np.testing.assert_allclose(1 / precision.diag()[~seen] - UNSEEN_NOISE, posterior.diag(), atol=1e-5)
+    lasting = lasting_loadings(precision[None, None], (~seen).double()[None, None])[0, 0]
+    np.testing.assert_allclose(lasting[~seen], posterior.sum(1) / posterior.sum().sqrt(), atol=1e-5)
+    assert not lasting[seen].any()
     np.testing.assert_allclose(process.times((precision @ y).expand(1, 4, 6))[0, 0], y, atol=1e-6)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mfcausal.methods import MatrixFormer
-from mfcausal.model.kernels import autocorrelation, find_season, steady_season
+from mfcausal.model.kernels import autocorrelation, find_season, seasonal_kernels
 
 
 def found(levels):
@@ -34,20 +34,33 @@ def test_where_no_cycle_shows_the_answer_is_a_year(periods, year):
     assert np.mean(found(np.random.default_rng(0).standard_normal((40, 10, periods))) == year) >= 0.9
 
 
-@pytest.mark.parametrize("cycle", [2, 7, 24, 52])
-def test_the_seasonal_kernel_is_a_covariance_that_repeats(cycle):
-    kernel = steady_season(np.full((1, 1, 1), cycle), 130)[0]
-    assert np.linalg.eigvalsh(kernel).min() > -1e-9
-    np.testing.assert_allclose(kernel[cycle:], kernel[:-cycle], atol=1e-12)
+@pytest.mark.parametrize("cycle", [2, 5, 7, 12, 24, 52])
+def test_the_seasonal_kernels_are_covariances_and_the_steady_one_repeats(cycle):
+    steady, *_ = kernels = seasonal_kernels(cycle, 130)
+    assert np.linalg.eigvalsh(kernels).min() > -1e-9
+    np.testing.assert_allclose(steady[cycle:], steady[:-cycle], atol=1e-12)
 
 
-@pytest.mark.parametrize(("year", "periods", "length"), [(52.18, 90, 16), (52.18, 130, 16), (12, 20, 5)])
-def test_markets_own_smooth_years_are_followed_nearly_as_well_as_if_their_law_were_known(
-    year, periods, length
+@pytest.mark.parametrize(
+    ("cycles", "periods", "length", "most"),
+    [
+        ({52.18: 2}, 90, 16, 1.25),
+        ({52.18: 2}, 130, 16, 1.25),
+        ({12: 2}, 20, 5, 1.25),
+        ({52.18: 2, 4.348: 1}, 120, 16, 1.15),
+        ({52.18: 2, 13: 1}, 120, 16, 1.15),
+    ],
+)
+def test_markets_own_smooth_seasons_are_followed_nearly_as_well_as_if_their_law_were_known(
+    cycles, periods, length, most
 ):
     rng, clock, start = np.random.default_rng(0), np.arange(periods), periods - length
-    waves = [np.cos(2 * np.pi * turns * (clock[:, None] - clock) / year) / turns**2 for turns in (1, 2, 3, 4)]
-    covariance = 2 * sum(waves) + np.eye(periods)
+    covariance = np.eye(periods) + sum(
+        variance * np.cos(2 * np.pi * turns * (clock[:, None] - clock) / cycle) / turns**2
+        for cycle, variance in cycles.items()
+        for turns in (1, 2, 3, 4)
+        if turns <= cycle / 2
+    )
     truths = rng.standard_normal((16, 8, periods)) @ np.linalg.cholesky(covariance).T
     hidden = (np.arange(8)[:, None] < 2) & (clock >= start)
     fills = MatrixFormer().fill_many((np.where(hidden, np.nan, truth), hidden) for truth in truths)
@@ -56,4 +69,4 @@ def test_markets_own_smooth_years_are_followed_nearly_as_well_as_if_their_law_we
     gaps = truths[:, :2] - truths[:, 2:].mean(1, keepdims=True)
     known = (covariance + 1e3)[:start]  # any level
     best = gaps[..., start:] - gaps[..., :start] @ np.linalg.solve(known[:, :start], known[:, start:])
-    assert np.mean(ours**2) ** 0.5 < 1.25 * np.mean(best**2) ** 0.5
+    assert np.mean(ours**2) ** 0.5 < most * np.mean(best**2) ** 0.5

@@ -11,7 +11,9 @@ from safetensors.torch import load, save
 
 from mfcausal.methods import MatrixFormer
 from mfcausal.methods.matrixformer import SHIPPED_WEIGHTS
+from mfcausal.model.checkpoint import load_expert
 from mfcausal.model.ensemble import Cells
+from mfcausal.model.kernels import CALENDAR_KERNELS
 from mfcausal.model.missingness import missingness_clues
 from mfcausal.model.network import SOURCES, Prediction
 from mfcausal.model.stitch import stitch
@@ -124,7 +126,8 @@ def test_the_command_rebuilds_both_experts_with_the_shipped_settings(tmp_path):
         for setting in ("seed", "learning_rate", "batch_scale"):
             assert new["training"][setting] == shipped["training"][setting]
         command = re.sub(r"--steps \d+", "--steps 1", shipped["command"])
-        assert new["command"] == re.sub(r"--heights \d", f"--heights {new['network']['heights']}", command)
+        later = r" --(heights|calendar|lasting) \d"  # settings that came after the first run
+        assert re.sub(later, "", new["command"]) == re.sub(later, "", command)
 
 
 def test_a_run_can_start_from_earlier_weights_and_records_them(tmp_path):
@@ -137,9 +140,31 @@ def test_a_run_can_start_from_earlier_weights_and_records_them(tmp_path):
     assert second["started_from"] == first
     with pytest.raises(SystemExit, match="other widths"):
         train.train(train.Recipe("panel", steps=1), tmp_path / "third", start=tmp_path / "first")
-    with pytest.raises(SystemExit, match=r"another --slow-donors\. .* not there is 0"):
+    with pytest.raises(SystemExit, match=r"another --slow-donors or --calendar\. .* not there is 0"):
         slow = train.Recipe("panel", steps=1, slow_donors=1, **TINY)
         train.train(slow, tmp_path / "fourth", start=tmp_path / "first")
+
+
+def test_a_network_that_grows_starts_as_the_same_function(tmp_path):
+    train.train(train.Recipe("panel", steps=1, **TINY), tmp_path)
+    earlier = load_expert(tmp_path, "panel")
+    lesson = Lessons("panel", 0, 1)[0]
+    expected = earlier(lesson.inputs)
+    run = train.Run(train.Recipe("panel", steps=1, calendar=1, lasting=1, **TINY), "cpu")
+    run.start_from(tmp_path)
+    lesson.inputs.view.kernels[:, -CALENDAR_KERNELS:] = 0
+    found = run.expert(lesson.inputs)
+    size = expected.loadings.abs().max().item()
+    for name in ("fill", "loadings"):
+        np.testing.assert_allclose(getattr(found, name).detach(), getattr(expected, name), atol=1e-3 * size)
+
+
+def test_the_optimiser_multiplies_in_single_precision():
+    run = train.Run(train.Recipe("panel", steps=1, **TINY), "cpu")
+    run.learn(Lessons("panel", 0, 1)[0])
+    with torch.profiler.profile(record_shapes=True) as profile:
+        run.update(1e-3)
+    assert {event.input_dtypes[0] for event in profile.events() if event.name == "aten::addmm"} == {"float"}
 
 
 def test_the_prior_has_every_kind_of_design():
