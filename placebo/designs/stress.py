@@ -37,6 +37,7 @@ def stress(draws: int = DRAWS, seed: int = 0) -> Iterator[Draw]:
         "late_launches": Design(_launched_late, 3, 14),
         "peak_week": Design(_yearly_peak, 3, 28, long=True),
         "own_years": Design(_own_years, 2, 13),
+        "pay_days": Design(_pay_days, 2, 13),
     }
     for name, design in designs.items():
         for number in range(-(-draws // LONG_SHARE) if design.long else draws):
@@ -82,6 +83,12 @@ def _own_years(rng: np.random.Generator) -> Floats:
     high_season = np.exp(sharpness * (np.cos(2 * np.pi * (np.arange(91) / 52.18 - peak)) - 1))
     drift = 0.03 * autoregressive(rng, (10, 91), 0.95)
     return rng.lognormal(7, 0.7, (10, 1)) * np.exp(height * high_season + rng.normal(drift, 0.06))
+
+
+def _pay_days(rng: np.random.Generator) -> Floats:
+    """As `_own_years`, with a lift in the week of each region's own pay day."""
+    days = (7 * np.arange(91) - rng.uniform(0, 30, (10, 1))) % 30.44
+    return _own_years(rng) * (1 + rng.uniform(0, 0.4, (10, 1)) * (days < 7))
 
 
 def _yearly_peak(rng: np.random.Generator) -> Floats:
