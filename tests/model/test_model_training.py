@@ -126,8 +126,8 @@ def test_the_command_rebuilds_both_experts_with_the_shipped_settings(tmp_path):
         for setting in ("seed", "learning_rate", "batch_scale"):
             assert new["training"][setting] == shipped["training"][setting]
         command = re.sub(r"--steps \d+", "--steps 1", shipped["command"])
-        later = r" --(heights|calendar|lasting) \d"  # settings that came after the first run
-        assert re.sub(later, "", new["command"]) == re.sub(later, "", command)
+        later = "--heights {heights} --calendar {calendar} --lasting {lasting}".format_map(new["network"])
+        assert new["command"] == re.sub(r"--heights .*(?= --learning-rate)", later, command)
 
 
 def test_a_run_can_start_from_earlier_weights_and_records_them(tmp_path):
