@@ -10,6 +10,7 @@ from mfcausal.model.coarse import coarsen
 from mfcausal.model.ensemble import predict
 from mfcausal.model.network import Expert
 from mfcausal.model.openings import since_opening
+from mfcausal.model.refunds import netted
 from mfcausal.model.stitch import stitch
 from mfcausal.model.windows import windows
 from mfcausal.uncertainty.distribution import Errors
@@ -29,7 +30,7 @@ def fill_matrices(
     planned, ahead = tee(
         (visible, shown, target, list(windows(shown, target, ordered)))
         for visible, target in problems
-        for shown in [since_opening(visible, target) if ordered else visible]
+        for shown in [since_opening(netted(visible, target), target) if ordered else visible]
     )
     pieces = (
         (shown[grid], target[grid], window.owned)
