@@ -21,12 +21,20 @@ def main(argv: Sequence[str] | None = None) -> None:
     source.add_argument(
         "--held-out", action="store_true", help="the third of the built-in panels that was set aside"
     )
-    options.add_argument("--seasonal", action="store_true", help="the built-in panels that need R")
+    family = options.add_mutually_exclusive_group()
+    for name, needs in (("seasonal", "R"), ("commerce", "three more Python packages")):
+        family.add_argument(
+            f"--{name}",
+            dest="family",
+            action="store_const",
+            const=name,
+            help=f"the built-in panels that need {needs}",
+        )
     args = options.parse_args(argv)
-    if args.folder and args.seasonal:
-        options.error("--seasonal chooses built-in panels. Leave out either it or the folder.")
+    if args.folder and args.family:
+        options.error(f"--{args.family} chooses built-in panels. Leave out either it or the folder.")
     development, held_out = (
-        ("seasonal", "seasonal_held_out") if args.seasonal else ("development", "held_out")
+        (args.family, f"{args.family}_held_out") if args.family else ("development", "held_out")
     )
     results = run_study(real_panels(args.folder, built_in=held_out if args.held_out else development), args)
     name = f"real_{results['study'].iloc[0]}"

@@ -21,7 +21,7 @@ from placebo.runner import weights_key
 from placebo.studies import PAPER, TITLES
 from placebo.targets import target_table
 
-REAL = ("seasonal_held_out", "held_out", "seasonal", "development", "folder")
+REAL = ("commerce_held_out", "seasonal_held_out", "held_out", "commerce", "seasonal", "development", "folder")
 # Block RMSE / effect error, from arXiv 2610.06751.
 PAPER_MODEL = ("0.159 / 0.323", "0.177 / 0.305", "0.093 / 0.125")
 # Its best other method, where it gives one. For CPS it gives the score alone.
@@ -139,6 +139,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     for name, table in {
         "catalogue": catalogue_table("development", "held_out", shapes=True),
         "seasonal-catalogue": catalogue_table("seasonal", "seasonal_held_out", shapes=False),  # needs no R
+        "commerce-catalogue": catalogue_table("commerce", "commerce_held_out", shapes=False),
     }.items():
         publish_table("docs/benchmark-panels.md", name, to_markdown(table))
     if "<!-- table: headline -->" in (ROOT / "README.md").read_text("utf-8"):

@@ -22,7 +22,8 @@ from placebo.studies import (
     real_panels,
 )
 
-ON_REQUEST = ("held_out", "seasonal", "seasonal_held_out")  # for final weights only, or in need of R
+# For final weights only, or in need of more packages.
+ON_REQUEST = tuple(name for name in SETS if name != "development")
 
 
 def published_studies(folder: Path | None) -> dict[str, Study]:

@@ -35,6 +35,7 @@ def stress(draws: int = DRAWS, seed: int = 0) -> Iterator[Draw]:
         "giant": Design(_unequal_markets, 1, 14, largest=True),
         "typos": Design(_mistyped, 3, 14),
         "late_launches": Design(_launched_late, 3, 14),
+        "refunds": Design(_net_of_refunds, 3, 14),
         "peak_week": Design(_yearly_peak, 3, 28, long=True),
         "own_years": Design(_own_years, 2, 13),
         "pay_days": Design(_pay_days, 2, 13),
@@ -75,6 +76,13 @@ def _mistyped(rng: np.random.Generator) -> Floats:
 
 def _launched_late(rng: np.random.Generator) -> Floats:
     return _markets(rng) * (np.arange(60) >= rng.integers(-20, 60 - CLEAN_DAYS, (30, 1)))
+
+
+def _net_of_refunds(rng: np.random.Generator) -> Floats:
+    """In one cell in fifty, returns worth more or less than a usual day's sales."""
+    sales = _markets(rng) * rng.lognormal(0, 1, (30, 1))
+    refunds = (rng.random(sales.shape) < 0.02) * rng.exponential(1, sales.shape)
+    return sales - refunds * sales.mean(axis=1, keepdims=True)
 
 
 def _own_years(rng: np.random.Generator) -> Floats:
