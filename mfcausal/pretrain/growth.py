@@ -6,18 +6,15 @@ from torch import Tensor
 from mfcausal.model.kernels import CALENDAR_KERNELS
 from mfcausal.model.network import Expert
 
-Weights = dict[str, Tensor]
 
+def grown(earlier: Expert, expert: Expert) -> dict[str, Tensor]:
+    """`earlier`'s weights, with the calendar's kernels if only `expert` has them.
 
-def grown(earlier: Expert, expert: Expert) -> Weights:
-    """`earlier`'s weights, with the calendar's kernels if only `expert` has them."""
+    The new kernels are weighted as the steady season is, and the tokens do not hear of them yet.
+    """
     weights, kernels = dict(earlier.state_dict()), len(earlier.layout.kernel_priors)
-    return with_calendar(weights, kernels) if len(expert.layout.kernel_priors) > kernels else weights
-
-
-def with_calendar(weights: Weights, kernels: int) -> Weights:
-    """The new kernels are weighted as the steady season is, and the tokens do not hear of them yet."""
-    weights = dict(weights)
+    if len(expert.layout.kernel_priors) <= kernels:
+        return weights
     for step in [name.removesuffix("heed") for name in weights if name.endswith("heed")]:
         settings = len(weights[step + "heed"])
         order = torch.tensor([*range(kernels), *[kernels - 2] * CALENDAR_KERNELS, *range(kernels, settings)])
