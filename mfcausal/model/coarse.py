@@ -9,14 +9,11 @@ import numpy as np
 from scipy import sparse
 
 from mfcausal.arrays import Floats, Ints, Mask
+from mfcausal.model.days import WEEK, is_daily
 from mfcausal.model.ensemble import least_squares_share
-from mfcausal.model.kernels import autocorrelation, find_season
-from mfcausal.model.view import mean
 from mfcausal.model.windows import USUAL_REACH
 from mfcausal.uncertainty.design import Problem, hide
 from mfcausal.uncertainty.distribution import Errors, row_variances
-
-LEAST_WEEKLY_CORRELATION = 0.1
 
 
 class Pace(NamedTuple):
@@ -25,7 +22,7 @@ class Pace(NamedTuple):
 
 
 # Whole weeks cancel the weekdays, and turn a year into a season that the network can follow.
-USUAL_PACE, WEEKLY_PACE = Pace(4, 24), Pace(7, 14)
+USUAL_PACE, WEEKLY_PACE = Pace(4, 24), Pace(WEEK, 2 * WEEK)
 
 
 class Coarse(NamedTuple):
@@ -53,16 +50,6 @@ class Coarse(NamedTuple):
         moves = np.zeros(len(unit))
         moves[covered] = share * part * (second - self.means).take(group)
         return moves
-
-
-def is_daily(values: Floats) -> bool:
-    """Whether the latest periods repeat every seven."""
-    change = np.diff(values[None, :, -USUAL_REACH.periods :])
-    change, seen = np.nan_to_num(change), ~np.isnan(change)
-    change = (change - mean(change, seen, 2)) * seen  # steady growth is correlated at every lag
-    change /= np.abs(change).mean(2, keepdims=True) + 1e-300
-    cycle, strength = find_season(autocorrelation(change.clip(-5, 5)))
-    return cycle.item() % WEEKLY_PACE.periods == 0 and strength.item() > LEAST_WEEKLY_CORRELATION
 
 
 def coarsen(values: Floats, target: Mask) -> Coarse | None:

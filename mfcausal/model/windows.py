@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mfcausal.arrays import Floats, Ints, Mask
+from mfcausal.model.days import with_last_year
 from mfcausal.model.row_sets import row_sets
 from mfcausal.model.view import mean
 
@@ -58,7 +59,8 @@ def period_tiles(visible: Floats, target: Mask) -> Iterator[tuple[Ints, Mask]]:
     while left.any():
         for offset in range(stride):
             grid = clock[offset::stride]
-            for columns, core in spans(grid, left[:, grid].sum(0) > 0, reach):
+            for span, core in spans(grid, left[:, grid].sum(0) > 0, reach):
+                columns = with_last_year(visible, span, span[core]) if stride == 1 else span
                 enough = seen[:, columns].sum(1, keepdims=True) >= np.minimum(
                     seen.sum(1, keepdims=True) / (2 * stride), 48
                 )
