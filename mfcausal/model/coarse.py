@@ -57,7 +57,7 @@ def coarsen(values: Floats, target: Mask) -> Coarse | None:
     length = target.sum(1).max()
     if values.shape[1] <= USUAL_REACH.periods or length < WEEKLY_PACE.shortest_treatment:
         return None
-    pace = WEEKLY_PACE if is_daily(values) else USUAL_PACE
+    pace = WEEKLY_PACE if is_daily(values[:, -USUAL_REACH.periods :]) else USUAL_PACE
     if length < pace.shortest_treatment:
         return None
     periods = np.flatnonzero(~np.isnan(values).all(0))

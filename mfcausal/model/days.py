@@ -8,15 +8,14 @@ from mfcausal.model.view import mean
 
 WEEK = 7
 YEAR = 52 * WEEK
-LATEST = 256  # periods that are searched for a weekly cycle
 LEAST_WEEKLY_CORRELATION = 0.1
 RUN_UP = 4 * WEEK  # ordinary days, against which last year's holidays stand out
 LONGEST_TEST = 8 * WEEK  # a longer one would leave too little of the recent past
 
 
 def is_daily(values: Floats) -> bool:
-    """Whether the latest periods repeat every seven."""
-    change = np.diff(values[None, :, -LATEST:])
+    """Whether the periods repeat every seven."""
+    change = np.diff(values[None])
     change, seen = np.nan_to_num(change), ~np.isnan(change)
     change = (change - mean(change, seen, 2)) * seen  # steady growth is correlated at every lag
     change /= np.abs(change).mean(2, keepdims=True) + 1e-300

@@ -4,6 +4,7 @@ import numpy as np
 
 from mfcausal.arrays import Floats, Mask
 from mfcausal.model.view import mean
+from mfcausal.uncertainty.design import hide
 
 MOST_REFUNDED = 0.03  # of all sales
 MOST_REPEATED = 0.4  # of negative cells, those that follow another; a path that crosses zero stays there
@@ -26,6 +27,8 @@ def has_refunds(values: Floats, seen: Mask, target: Mask) -> bool:
 
 def netted(visible: Floats, target: Mask) -> Floats:
     """Each refund is taken off its unit's latest sales, or else the next ones, so that totals are kept."""
+    if not ((visible < 0).any() and (visible > 0).any()):
+        return visible
     seen = ~np.isnan(visible)
     values = np.where(seen, visible, 0)
     sign = np.sign(values.sum())  # costs may be listed below zero
@@ -35,4 +38,4 @@ def netted(visible: Floats, target: Mask) -> Floats:
     rows = (values < 0).any(1)
     kept = np.minimum.accumulate(values[rows].cumsum(1)[:, ::-1], axis=1)[:, ::-1].clip(0)
     values[rows] = np.diff(kept, prepend=0)
-    return np.where(seen, sign * values, np.nan)
+    return hide(sign * values, ~seen)
