@@ -9,6 +9,8 @@ from mfcausal.model.view import STRAIGHT, TINY, mean, middle, orientation, rms
 
 RESOLUTION = 1e-7  # variation below this share of the panel's own is taken for none
 DECISIVE = 0.25  # log ratio of residuals at which the additive reading displaces the multiplicative one
+FACTORS_DECISIVE = 0.15  # the same, of what no factor explains
+FEWEST_FOR_FACTORS = 10  # units, and periods
 OUTLYING = 1.5  # in standard deviations: how far one cell can pull the common path
 
 
@@ -105,6 +107,16 @@ def product_fit(y: Floats, seen: Mask) -> Floats:
     return size * factor
 
 
+def log_unexplained(residual: Floats, steps: Steps) -> Floats:
+    """The log size of the changes that other units leave unexplained, from their covariance's determinant."""
+    change = steps.change(residual)[..., 1:]
+    scale = rms(change, steps.exists[..., 1:]) + RESOLUTION
+    z = change / scale
+    gram = z @ z.mT if z.shape[1] < z.shape[2] else z.mT @ z
+    _, volume = np.linalg.slogdet(gram / max(z.shape[1:]) + 1e-4 * np.eye(gram.shape[1]))
+    return volume[:, None, None] / (2 * gram.shape[1]) + np.log(scale).mean(1, keepdims=True)
+
+
 def decompose(y: Floats, steps: Steps, voice: Floats) -> tuple[Levels, Floats]:
     """Split y (zero where unseen), and say by how much products fit it better than sums.
 
@@ -147,5 +159,9 @@ def decompose(y: Floats, steps: Steps, voice: Floats) -> tuple[Levels, Floats]:
         log_product - log_common + log_level + log_left, other,
     )  # fmt: skip
     use_products = one_signed & (advantage > -DECISIVE)
+    if use_products.any() and min(y.shape[1:]) >= FEWEST_FOR_FACTORS:
+        # Where factors add up and noise is slight, a logarithm's distortion would be most of the error.
+        in_logs = log_unexplained(log_left, steps) + mean(np.log(product * growth), seen, (1, 2))
+        use_products &= log_unexplained(left, steps) > in_logs - FACTORS_DECISIVE
     chosen = (np.where(use_products, a, b) for a, b in zip(as_products, as_sums, strict=True))
     return Levels(*chosen), advantage

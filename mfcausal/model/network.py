@@ -72,6 +72,7 @@ class Expert(nn.Module):
                 slow_donors=self.slow_donors,
                 heights=self.heights,
                 tells_lasting=bool(lasting) and step == regressions - 1,
+                seeks_kin=layout.ordered and step == regressions - 1,
             )
             for step in range(regressions)
         )

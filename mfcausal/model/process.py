@@ -32,7 +32,7 @@ class Process(NamedTuple):
             weighted = self.donors[:, :, None] * self.paths.mT.contiguous()[:, None]
             covariance.view(batch, -1, periods).baddbmm_(weighted.flatten(1, 2), self.paths)
         else:
-            covariance.baddbmm_(self.donors, (self.paths[..., None] * self.paths[..., None, :]).flatten(2))
+            covariance.baddbmm_(self.donors, outer_squares(self.paths))
         covariance = covariance.view(batch, rows, periods, periods)
         if self.removed is not None:
             covariance.addcmul_(self.removed[..., None], self.removed[..., None, :], value=-1)
@@ -61,6 +61,25 @@ def invert_in_place(matrices: Tensor) -> None:
         identity = torch.eye(matrices.shape[1], dtype=matrices.dtype, device=matrices.device)
         root = torch.linalg.solve_triangular(torch.linalg.cholesky(matrices), identity, upper=False)
         matrices.copy_(root.mT @ root)
+
+
+def mean_square(gap: Tensor, pull: Tensor, seen: Tensor) -> Tensor:
+    """The factor on each row's covariance that fits its `gap` best, where `pull` is precision times gap."""
+    return ((gap * pull).sum(2, keepdim=True) + 0.3) / (seen.sum(2, keepdim=True) + 0.3)
+
+
+def quadratic_forms(precision: Tensor, paths: Tensor) -> Tensor:
+    """path_j' precision_i path_j: (batch, unit, donor). The order of work is chosen as for the covariance."""
+    rows, periods = precision.shape[1:3]
+    if rows < periods:
+        return (
+            (precision.flatten(1, 2) @ paths.mT).unflatten(1, (rows, periods)).mul_(paths.mT[:, None]).sum(2)
+        )
+    return precision.flatten(2) @ outer_squares(paths).mT
+
+
+def outer_squares(paths: Tensor) -> Tensor:
+    return (paths[..., None] * paths[..., None, :]).flatten(2)
 
 
 def sum_direction(paths: Tensor, donors: Tensor, size: Tensor) -> Tensor:

@@ -8,8 +8,16 @@ from torch import Tensor, nn
 from mfcausal.model.attention import HEADS, Affinity, mlp
 from mfcausal.model.bystanders import Donors, take
 from mfcausal.model.kernels import smoother
+from mfcausal.model.kin import kin_path
 from mfcausal.model.missingness import CLUES, missingness_clues
-from mfcausal.model.process import UNSEEN_NOISE, Process, lasting_loadings, missing_covariance, sum_direction
+from mfcausal.model.process import (
+    UNSEEN_NOISE,
+    Process,
+    lasting_loadings,
+    mean_square,
+    missing_covariance,
+    sum_direction,
+)
 from mfcausal.model.view import TINY, Layout, View, squash
 
 LEAST_NOISE = 2e-4
@@ -42,10 +50,11 @@ class Regression(nn.Module):
         slow_donors: bool,
         heights: bool,
         tells_lasting: bool,
+        seeks_kin: bool,
     ) -> None:
         super().__init__()
         self.ordered, self.contrasts, self.slow_donors = layout.ordered, contrasts, slow_donors
-        self.heights = heights
+        self.heights, self.seeks_kin = heights, seeks_kin
         self.sizes = [len(layout.kernel_priors), 1 + slow_donors, 1, layout.leads + HEADS + layout.ordered]
         settings = sum(self.sizes)
         self.norm, self.row_norm = nn.LayerNorm(width), nn.LayerNorm(row_width)
@@ -108,13 +117,18 @@ class Regression(nn.Module):
             view.seen > 0, (noise + cell_noise).clamp(-10, 8).exp() + LEAST_NOISE, UNSEEN_NOISE
         )
         process = Process(kernels, weights.double(), paths, donors, noise.double(), removed)
-        gap = ((view.z - prior) * view.seen).double()
         with torch.no_grad():
             precision = process.precision()
+        if self.seeks_kin:
+            # Not denoised: that moves a donor toward the very row that is choosing among them.
+            raw = torch.cat([state.z, lenders.bystanders], 1) - self.heights * lenders.height
+            prior = prior + kin_path(view, raw, lenders.size, precision, (view.z - prior) * view.seen)
+        gap = ((view.z - prior) * view.seen).double()
+        with torch.no_grad():
             seen_leads = leads * view.seen[:, :, None]
             solved = torch.cat([gap[:, :, None], seen_leads], 2) @ precision
             pull = solved[:, :, 0]
-            fit = ((gap * pull).sum(2, keepdim=True) + 0.3) / (view.seen.sum(2, keepdim=True) + 0.3)
+            fit = mean_square(gap, pull, view.seen)
             diagonal = precision.diagonal(0, 2, 3)
             variance = (1 / diagonal - UNSEEN_NOISE * (1 - view.seen)).clamp_min(LEAST_NOISE) * fit
             left_out = pull / diagonal * view.seen  # leave-one-out residuals

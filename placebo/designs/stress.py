@@ -14,6 +14,7 @@ from placebo.draws import Draw, generator
 DRAWS = 100
 LONG_SHARE = 5  # a long design has one draw for this many of the others'
 CLEAN_DAYS = 21  # at the end of a panel whose past is marred
+BLENDS = 6
 
 
 class Design(NamedTuple):
@@ -22,6 +23,7 @@ class Design(NamedTuple):
     length: int  # periods
     long: bool = False
     largest: bool = False  # whether the largest units are treated, not random ones
+    among: int | None = None  # how many of the first units may be treated; by default, all
 
 
 def stress(draws: int = DRAWS, seed: int = 0) -> Iterator[Draw]:
@@ -39,6 +41,8 @@ def stress(draws: int = DRAWS, seed: int = 0) -> Iterator[Draw]:
         "peak_week": Design(_yearly_peak, 3, 28, long=True),
         "own_years": Design(_own_years, 2, 13),
         "pay_days": Design(_pay_days, 2, 13),
+        "few_donors": Design(_blends, 3, 12, among=BLENDS),
+        "many_factors": Design(_many_factors, 3, 12),
     }
     for name, design in designs.items():
         for number in range(-(-draws // LONG_SHARE) if design.long else draws):
@@ -48,7 +52,7 @@ def stress(draws: int = DRAWS, seed: int = 0) -> Iterator[Draw]:
             rows = (
                 truth[:, : -design.length].mean(axis=1).argsort()[-design.treated :]
                 if design.largest
-                else rng.choice(units, design.treated, replace=False)
+                else rng.choice(design.among or units, design.treated, replace=False)
             )
             starts = np.full(units, periods)
             starts[rows] = periods - design.length
@@ -97,6 +101,18 @@ def _pay_days(rng: np.random.Generator) -> Floats:
     """As `_own_years`, with a lift in the week of each region's own pay day."""
     days = (7 * np.arange(91) - rng.uniform(0, 30, (10, 1))) % 30.44
     return _own_years(rng) * (1 + rng.uniform(0, 0.4, (10, 1)) * (days < 7))
+
+
+def _blends(rng: np.random.Generator) -> Floats:
+    """A few markets that are each a blend of up to three of the others, which wander on their own."""
+    parts = np.exp(rng.normal(0, 0.3, (24, 1)) + 0.2 * autoregressive(rng, (24, 60), 0.97))
+    counts = rng.integers(1, 4, BLENDS)
+    blends = [rng.dirichlet([2] * count) @ rng.permutation(parts)[:count] for count in counts]
+    return 1000 * np.vstack([blends, parts]) * rng.lognormal(0, 0.01, (BLENDS + 24, 60))
+
+
+def _many_factors(rng: np.random.Generator) -> Floats:
+    return 30 + rng.standard_normal((30, 8)) @ rng.standard_normal((8, 60)) + rng.normal(0, 0.1, (30, 60))
 
 
 def _yearly_peak(rng: np.random.Generator) -> Floats:
