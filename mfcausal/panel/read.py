@@ -17,6 +17,7 @@ from mfcausal.panel.labels import as_list, find, quoted
 from mfcausal.panel.long import long_grid
 from mfcausal.panel.order import data_order
 from mfcausal.panel.panel import Panel
+from mfcausal.panel.sums import without_sums
 from mfcausal.panel.totals import without_totals
 from mfcausal.panel.treatment import mentioned_units, read_treatment
 from mfcausal.panel.wide import wide_grid
@@ -81,9 +82,8 @@ def read_history(
         return panel
     others = [weights, *as_list(covariates)]
     chosen = as_list(_plain(to_treat))
-    grid = _grid(
-        to_frame(panel), unit, time, outcome, exclude, [*chosen, *as_list(_plain(mentioned))], others
-    )
+    mentioned = [*chosen, *as_list(_plain(mentioned))]
+    grid = without_sums(_grid(to_frame(panel), unit, time, outcome, exclude, mentioned, others), mentioned)
     design, rows = untreated_design(grid), find(grid.units, chosen, "unit")
     if len(lacking := rows[~design.untreated[rows].any(axis=1)]):
         raise PanelError(
