@@ -10,6 +10,15 @@ from placebo.designs.shaping import Build, largest
 from placebo.designs.sources import from_r
 
 recipe = partial(Recipe, load=from_r)
+# Each is the sum of other rows, so it would give their hidden cells away.
+RETAIL_GROUPS = [
+    "Food retailing",
+    "Household goods retailing",
+    "Clothing, footwear and personal accessory retailing",
+    "Other retailing",
+    "Cafes, restaurants and takeaway food services",
+]
+CATTLE = "Cattle (excl. calves)"
 
 
 def summed(units: list[str], time: str, value: str, periods: slice, where: str = "", most: int = 80) -> Build:
@@ -63,13 +72,15 @@ SEASONAL = (
         "retail_turnover_monthly",
         "tsibbledata::aus_retail",
         "Turnover by state and industry",
-        summed(["State", "Industry"], "Month", "Turnover", slice(-96, None)),
+        summed(
+            ["State", "Industry"], "Month", "Turnover", slice(-96, None), f"Industry not in {RETAIL_GROUPS}"
+        ),
     ),
     recipe(
         "livestock_monthly",
         "tsibbledata::aus_livestock",
         "Animals slaughtered by state and kind",
-        summed(["State", "Animal"], "Month", "Count", slice(-120, None), most=36),
+        summed(["State", "Animal"], "Month", "Count", slice(-120, None), f"Animal != {CATTLE!r}", 36),
     ),
     recipe("bike_trips_weekly", "tsibbledata::nyc_bikes", "Trips by station", bike_trips),
     recipe(

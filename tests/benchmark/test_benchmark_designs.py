@@ -10,6 +10,7 @@ import pytest
 
 from mfcausal import PanelError
 from mfcausal.methods import DiD
+from mfcausal.panel.sums import sums
 from placebo.designs import catalogue, commerce, cps, real, tables
 from placebo.designs.california import california, pre_periods
 from placebo.designs.kansas import FactorModel, kansas
@@ -149,6 +150,7 @@ def test_every_panel_builds_whole():
     for recipe in catalogue.DEVELOPMENT + catalogue.HELD_OUT:
         panel = recipe.panel()
         assert len(panel) >= 7 and panel.shape[1] >= 4 and np.isfinite(panel).all(axis=None), recipe.name
+        assert not sums(panel.to_numpy()), recipe.name
 
 
 @pytest.mark.parametrize("recipe", catalogue.SEASONAL + catalogue.SEASONAL_HELD_OUT, ids=lambda r: r.name)
@@ -161,6 +163,7 @@ def test_every_seasonal_panel_builds_whole_with_no_period_skipped(recipe):
         pytest.skip(f"needs R and its package {package}")
     panel = recipe.panel()
     assert 5 <= len(panel) <= 200 and 23 <= panel.shape[1] <= 364 and np.isfinite(panel).all(axis=None)
+    assert not sums(panel.to_numpy())
     steps = np.diff(panel.columns)
     assert steps.max() < 1.2 * steps.min()
 
@@ -171,7 +174,7 @@ def test_every_commerce_panel_builds_whole(recipe):
         pytest.skip(f"needs the package {package}")
     panel = recipe.panel()
     assert 7 <= len(panel) <= 300 and 11 <= panel.shape[1] <= 550 and np.isfinite(panel).all(axis=None)
-    assert panel.columns.is_monotonic_increasing
+    assert panel.columns.is_monotonic_increasing and not sums(panel.to_numpy())
 
 
 def test_a_python_package_s_data_is_read_without_importing_it(monkeypatch, tmp_path):
