@@ -21,7 +21,11 @@ def counterfactual(fit: Fit) -> pd.DataFrame:
     panel = fit.panel
     values = np.where(panel.untreated, panel.outcome, fit.prediction.fill.values + fit.offset)
     values[panel.treated] = fit.cells.counterfactual
-    return pd.DataFrame(values[panel.listing], panel.units[panel.listing], panel.periods)
+    if panel.overlapping is None:
+        return pd.DataFrame(values[panel.listing], panel.units[panel.listing], panel.periods)
+    table = panel.overlapping.copy()
+    table.iloc[table.index.get_indexer(panel.units)] = values
+    return table
 
 
 def cell_table(fit: Fit, cells: CellEffects, level: float | None, alternative: str) -> pd.DataFrame:

@@ -9,7 +9,6 @@ import pandas as pd
 from mfcausal.arrays import Floats, Ints, Mask
 from mfcausal.errors import PanelError
 from mfcausal.panel.grid import Grid
-from mfcausal.panel.sums import without_overlap
 from mfcausal.panel.treatment import Treatment
 from mfcausal.text import count, name_some, period_text
 
@@ -35,14 +34,13 @@ def build_design(grid: Grid, treatment: Treatment, anticipation: Any, washout: A
     if treatment.late_starts is not None:
         buffer |= np.arange(status.shape[1]) >= treatment.late_starts[:, None] - before
     marked = (status == 1) & ~grid.excluded[:, None]
-    untreated, overlaps = without_overlap(grid, observed & (on | buffer), observed & (status == 0) & ~buffer)
+    untreated = observed & (status == 0) & ~buffer
     candidates = marked & observed
     usable = candidates & untreated.any(axis=1)[:, None]
     treated = usable & untreated.any(axis=0)
     if not treated.any():
         raise PanelError(_why_nothing(grid, marked, candidates, usable, bool(buffer.any())))
-    notes = _left_out(grid, observed) + overlaps
-    notes += _lost_treatment(grid, candidates, usable, treated, untreated)
+    notes = _left_out(grid, observed) + _lost_treatment(grid, candidates, usable, treated, untreated)
     for cells, sentence in [
         (on & ~observed & untreated.any(axis=1)[:, None], "Left out {} under treatment with no outcome."),
         (observed & np.isnan(status), "Treatment status is missing in {}: neither treated nor untreated."),

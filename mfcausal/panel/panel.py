@@ -30,6 +30,9 @@ class Panel:
     notes: tuple[str, ...] = ()
     covariate_names: tuple[str, ...] = ()  # one for each column of `covariates`
     settings: tuple[tuple[str, str], ...] = ()  # the arguments that it was read with, as (name, short repr)
+    # If sums or parts of other units were set aside: their outcomes where no treatment reaches them. It is in
+    # the caller's order, with an empty row for each of `units`.
+    overlapping: pd.DataFrame | None = None
 
     @property
     def visible(self) -> Floats:

@@ -16,8 +16,8 @@ from mfcausal.panel.grid import Grid
 from mfcausal.panel.labels import as_list, find, quoted
 from mfcausal.panel.long import long_grid
 from mfcausal.panel.order import data_order
+from mfcausal.panel.overlap import Separated, separated
 from mfcausal.panel.panel import Panel
-from mfcausal.panel.sums import without_sums
 from mfcausal.panel.totals import without_totals
 from mfcausal.panel.treatment import mentioned_units, read_treatment
 from mfcausal.panel.wide import wide_grid
@@ -54,8 +54,10 @@ def read_panel(
     frame = to_frame(panel)
     others = [adoption, weights, *as_list(covariates), treated if unit is not None else None]
     grid = _grid(frame, unit, time, outcome, exclude, mentioned_units(treated, post), others)
-    design = build_design(grid, read_treatment(grid, treated, post, adoption), anticipation, washout)
-    read = _assemble(grid, design, design.treated, weights, covariates, _names([outcome, treated, adoption]))
+    treatment = read_treatment(grid, treated, post, adoption)
+    units = separated(grid, treatment.status == 1)
+    design = build_design(units.grid, treatment, anticipation, washout)
+    read = _assemble(units, design, design.treated, weights, covariates, _names([outcome, treated, adoption]))
     given = {"panel": frame.attrs.get("file"), **given}
     return replace(read, settings=tuple((name, _brief(x)) for name, x in given.items() if x is not None))
 
@@ -71,10 +73,12 @@ def read_history(
     exclude: Any = None,
     mentioned: Any = None,
     to_treat: Any = None,
+    required: Any = None,
 ) -> Panel:
     """A panel with no treatment, for planning.
 
-    `mentioned` units tell which way round a wide table is. So do those `to_treat`, which alone need weights.
+    `mentioned` units tell which way round a wide table is. So do those `to_treat`, which alone need weights,
+    and those `required` among the treated.
     """
     if isinstance(panel, Panel):
         _refuse_settings(unit=unit, time=time, outcome=outcome, covariates=covariates, weights=weights)
@@ -82,21 +86,33 @@ def read_history(
         return panel
     others = [weights, *as_list(covariates)]
     chosen = as_list(_plain(to_treat))
-    mentioned = [*chosen, *as_list(_plain(mentioned))]
-    grid = without_sums(_grid(to_frame(panel), unit, time, outcome, exclude, mentioned, others), mentioned)
-    design, rows = untreated_design(grid), find(grid.units, chosen, "unit")
+    treated = [*chosen, *as_list(_plain(required))]
+    grid = _grid(
+        to_frame(panel), unit, time, outcome, exclude, [*treated, *as_list(_plain(mentioned))], others
+    )
+    cells = np.zeros(grid.outcome.shape, bool)
+    cells[find(grid.units, treated, "unit")] = True
+    units = separated(grid, cells)
+    design, rows = untreated_design(units.grid), find(grid.units, chosen, "unit")
     if len(lacking := rows[~design.untreated[rows].any(axis=1)]):
         raise PanelError(
             f"{quoted(grid.units[lacking])} cannot be treated: excluded, or with no outcome. Choose other "
             "units, or change `exclude=`."
         )
     averaged = design.untreated & (np.isin(np.arange(len(grid.units)), rows) | (not chosen))[:, None]
-    return _assemble(grid, design, averaged, weights, covariates, _names([outcome]))
+    return _assemble(units, design, averaged, weights, covariates, _names([outcome]))
 
 
 def find_units(panel: Panel, labels: Any) -> Ints:
     """The rows of one label or several, matched up to case and spaces."""
     return find(panel.units, as_list(_plain(labels)), "unit")
+
+
+def remaining_units(panel: Panel, labels: Any) -> Ints:
+    """As `find_units`, passing over those that were set aside because they overlap others."""
+    listed = panel.units if panel.overlapping is None else panel.overlapping.index
+    rows = panel.units.get_indexer(listed[find(listed, as_list(_plain(labels)), "unit")])
+    return rows[rows >= 0]
 
 
 def _plain(value: Any) -> Any:
@@ -137,9 +153,10 @@ def _grid(
 
 
 def _assemble(
-    grid: Grid, design: Design, averaged: Mask, weights: Any, covariates: Any, reserved: list[Any]
+    units: Separated, design: Design, averaged: Mask, weights: Any, covariates: Any, reserved: list[Any]
 ) -> Panel:
     """Keep the units and the stretch of periods that have untreated cells, in the data's own order."""
+    grid = units.grid
     treated, notes = design.treated, [*grid.notes, *grid.timeline.notes, *design.notes]
     cell_weights = None
     if weights is not None:
@@ -169,4 +186,14 @@ def _assemble(
         covariate_names=names,
         outcome_name=grid.outcome_name,
         notes=tuple(notes),
+        overlapping=_overlapping(units, kept, span),
     )
+
+
+def _overlapping(units: Separated, kept: Ints, span: slice) -> pd.DataFrame | None:
+    if not units.aside.any():
+        return None
+    values = np.full(units.grid.outcome.shape, np.nan)
+    values[units.aside] = units.unaffected
+    rows = np.union1d(kept, np.flatnonzero(units.aside))
+    return pd.DataFrame(values[rows, span], units.grid.units[rows], units.grid.timeline.labels[span])

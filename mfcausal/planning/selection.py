@@ -9,8 +9,7 @@ from mfcausal.arrays import Floats, Ints, Mask
 from mfcausal.checks import fraction, whole_number
 from mfcausal.errors import PanelError
 from mfcausal.methods import MethodLike, resolve
-from mfcausal.panel import Panel, find_units, read_history
-from mfcausal.panel.labels import as_list
+from mfcausal.panel import Panel, find_units, read_history, remaining_units
 from mfcausal.planning.outlook import Outlook
 from mfcausal.planning.plan import cautions, check_length, count_windows, is_positive, promise
 from mfcausal.planning.rehearsal import Analysis, rehearse, spread_windows
@@ -64,7 +63,7 @@ def select(
     )
     if rank_by not in RANKINGS:
         raise PanelError(f"rank_by must be 'mde_percent' or 'mde', not {rank_by!r}.")
-    history = read_history(panel, mentioned=[*as_list(required), *as_list(barred)], **reading)
+    history = read_history(panel, required=required, mentioned=barred, **reading)
     check_length(history, duration, SHORTEST_SEARCH)
     end = len(history.periods)
     split = max(min(end - duration, end - end // 3), SHORTEST_SEARCH)
@@ -101,7 +100,7 @@ def _search(
 
 
 def _limits(history: Panel, split: int, size: int, required: Any, barred: Any, max_share: Any) -> Limits:
-    must, must_not = (np.unique(find_units(history, as_list(units))) for units in (required, barred))
+    must, must_not = np.unique(find_units(history, required)), np.unique(remaining_units(history, barred))
     if len(both := np.intersect1d(must, must_not)):
         raise PanelError(f"{name_some(history.units[both])} cannot be both required and barred. Choose one.")
     if len(must) > size:

@@ -25,72 +25,98 @@ def lifted(states, lift):
     return states
 
 
-def with_regions(states, label="{}", above=False):
+def with_regions(states, label="{}"):
     blocks = []
     for region, members in REGIONS.items():
-        block = [states.loc[members], states.loc[members].sum().rename(label.format(region)).to_frame().T]
-        blocks += block[::-1] if above else block
+        blocks += [states.loc[members], states.loc[members].sum().rename(label.format(region)).to_frame().T]
     return pd.concat(blocks)
 
 
-@pytest.mark.parametrize("label", ["{} Total", "Total {}", "Subtotal: {}", "{} (sub-total)"])
-@pytest.mark.parametrize("above", [False, True])
-def test_a_spreadsheet_s_subtotals_and_grand_total_change_nothing(states, same, label, above):
-    states = states.loc[:, 2021:]  # too short for the numbers alone to tell
-    table = with_regions(states, label, above)
-    table.loc["Grand Total"] = states.sum()
-    panel = read_panel(table, "a", START)
+@pytest.mark.parametrize("label", ["{}", "{} Total", "Total {}", "Subtotal: {}"])
+@pytest.mark.parametrize("country", ["Grand Total", "Country"])
+@pytest.mark.parametrize("order", range(2))
+def test_subtotals_and_a_grand_total_change_nothing(states, same, label, country, order):
+    table = with_regions(states, label)
+    table.loc[country] = states.sum()
+    panel = read_panel(table.sample(frac=1, random_state=order), "a", START)
     same(panel, read_panel(states, "a", START))
-    assert "Subtotals of the units beside them are no controls" in panel.notes[0]
-    same(read_panel(table, "a", START, exclude="e"), read_panel(states, "a", START, exclude="e"))
+    notes = " ".join(panel.notes)
+    assert "Sums of other units are no controls" in notes and "kept" not in notes
+
+
+def test_a_name_tells_where_the_panel_is_too_coarse_for_the_numbers(states, same):
+    states = states.loc[:, 2018:].round(-2)
+    assert len(sums(with_regions(states).to_numpy())) < len(REGIONS)
+    same(read_panel(with_regions(states, "{} Total"), "a", START), read_panel(states, "a", START))
 
 
 def test_units_that_are_only_named_like_subtotals_stay(states):
-    panel = read_panel(states.rename(index="{}, total".format), "a, total", START)
-    assert len(panel.units) == 12 and not panel.notes
+    assert not read_panel(states.rename(index="{}, total".format), "a, total", START).notes
+    panel = read_panel(states.rename(index={"c": "Total Wine"}), "a", START, exclude="b")
+    assert "Total Wine" in panel.units
+    assert "not seen to be sums, so kept: Total Wine. Exclude any that holds" in panel.notes[0]
 
 
-@pytest.mark.parametrize("method", ["matrixformer", "sdid", "sc", "did"])
-def test_a_region_and_the_country_absorb_none_of_a_state_s_effect(states, method):
-    def estimate(lift):
-        table = with_regions(lifted(states, lift))
-        table.loc["Country"] = lifted(states, lift).sum()
-        return mfcausal.att(table.sample(frac=1, random_state=0), "a", START, method=method)
-
-    result = estimate(500)
-    assert result.att - estimate(0).att == pytest.approx(500)
-    assert {"West", "Country"} <= set(result.counterfactual.index)
-    (note,) = (note for note in result.notes if "Sums that hold a treated unit are no controls" in note)
-    assert "West" in note and "Country" in note and "East" not in note
+def test_the_counterfactual_still_lists_the_sums_where_no_treatment_reaches_them(states):
+    table = with_regions(states)
+    result, clean = (mfcausal.att(each, "a", START) for each in (table, states))
+    assert (result.att, result.ci) == (clean.att, clean.ci)
+    table.loc["a"], table.loc["West", START:] = clean.counterfactual.loc["a"], np.nan
+    pd.testing.assert_frame_equal(result.counterfactual, table, check_names=False, check_column_type=False)
 
 
-def test_a_treated_region_s_states_are_no_controls(states):
-    with_effect, without = (
-        mfcausal.att(with_regions(lifted(states, lift)), "West", START) for lift in (500, 0)
+@pytest.mark.parametrize("label", ["{}", "{} Total"])
+def test_a_treated_region_has_only_the_states_outside_it_for_controls(states, label):
+    table, west = with_regions(states, label), label.format("West")
+    table.loc["Country"] = states.sum()
+    long = table.rename_axis(index="unit", columns="year").stack().rename("sales").reset_index()
+    long["promo"] = (long.unit == west) & (long.year >= START)
+    panel = read_panel(long, "promo", unit="unit", time="year", outcome="sales")
+    assert set(panel.units) == {west, *"defghijkl"}
+    assert "Parts or copies of a treated unit are no controls: a, b" in " ".join(panel.notes)
+
+
+def test_a_treated_country_with_only_its_own_parts_for_controls_is_told_so(states):
+    table = with_regions(states)
+    table.loc["Country"] = states.sum()
+    notes = " ".join(read_panel(table, "Country", START).notes)
+    assert "share its effect" in notes and "Add controls from outside it" in notes
+
+
+def test_a_region_of_one_state_is_no_control_for_it(states, same):
+    same(
+        read_panel(pd.concat([states, states[:1].set_axis(["Capital"])]), "a", START),
+        read_panel(states, "a", START),
     )
-    assert with_effect.att - without.att == pytest.approx(500)
-    assert any("The parts of a treated unit are no controls" in note for note in with_effect.notes)
 
 
-def test_a_treated_country_with_only_its_states_for_controls_is_told_so(states):
-    states.loc["Country"] = states.sum()
-    (note,) = read_panel(states, "Country", START).notes
-    assert "share its effect" in note and "Add controls from outside it" in note
+def test_a_twin_that_does_not_feel_the_treatment_is_a_control(states):
+    table = pd.concat([lifted(states, 500), states[:1].set_axis(["twin"])])
+    assert "twin" in read_panel(table, "a", START).units
 
 
-def test_a_plan_is_not_flattered_by_sums(states, same):
-    history = read_history(with_regions(states), to_treat="a")
-    same(history, read_history(states, to_treat="a"))
-    assert "Sums of other units are no controls: West, East" in history.notes[0].replace("'", "")
+def test_a_plan_has_the_controls_that_the_test_will_have(states, same):
+    table = with_regions(states)
+    same(read_history(table, to_treat="a"), read_history(states, to_treat="a"))
+    assert set(read_history(table, to_treat="West").units) == {"West", *"defghijkl"}
+    options = {"top": 2, "windows": 3, "method": "did"}
+    pd.testing.assert_frame_equal(
+        mfcausal.select(table, 1, 4, barred=[*REGIONS, "a"], **options),
+        mfcausal.select(states, 1, 4, barred="a", **options),
+    )
 
 
-def test_sums_are_found_through_rounding_gaps_and_any_scale(states):
-    states.loc["b", :2003] = np.nan
-    table = with_regions(states).round()
+@pytest.mark.parametrize("mar", ["late entry", "lost cell", "both signs"])
+@pytest.mark.parametrize("scale", [1, -1e-200, 1e200])
+def test_sums_are_found_through_rounding_gaps_and_any_scale(states, mar, scale):
+    if mar == "late entry":
+        states.loc["b", :2020] = np.nan
+    table = with_regions(states.sub(states.mean(axis=1), axis=0) if mar == "both signs" else states).round()
     table.loc["East", 2010] = np.nan
-    for scale in (1, -1e-200, 1e200):
-        found = sums(scale * table.to_numpy())
-        assert {table.index[row]: list(table.index[parts]) for row, parts in found.items()} == REGIONS
+    if mar == "lost cell":
+        table.loc["b", 2003] = np.nan
+    found = sums(scale * table.to_numpy())
+    assert {table.index[row]: list(table.index[parts]) for row, parts in found.items()} == REGIONS
 
 
 @pytest.mark.parametrize("seed", range(3))
