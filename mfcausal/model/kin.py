@@ -43,7 +43,7 @@ def kin_path(view: View, paths: Tensor, size: Tensor, precision: Tensor, gap: Te
         return torch.stack([path, (path[:, :, None] @ precision)[:, :, 0]])
 
     left = with_pull(gap[:, rows].double())
-    slots = [torch.zeros_like(left)] * SLOTS
+    slots, empty = [torch.zeros_like(left)] * SLOTS, [torch.ones_like(size)] * SLOTS
     for slot in [*range(SLOTS)] * SWEEPS:
         fit = mean_square(left[0], left[1], seen)
         left += slots[slot]
@@ -52,5 +52,7 @@ def kin_path(view: View, paths: Tensor, size: Tensor, precision: Tensor, gap: Te
         weights = score / sharpness
         chances = pad(odds + (weights * score - sharpness.log()) / 2, (0, 1)).softmax(2)  # the last is none
         slots[slot] = with_pull(weights * chances[..., :-1] @ paths / size)
-        left -= slots[slot]
-    return torch.zeros_like(gap).index_copy_(1, rows, torch.stack(slots).sum(0)[0].float())
+        left, empty[slot] = left - slots[slot], chances[..., -1:]
+    # Without one sure donor, the slots hold only what chance put there.
+    path = (1 - torch.stack(empty).amin(0)) * torch.stack(slots).sum(0)[0]
+    return torch.zeros_like(gap).index_copy_(1, rows, path.float())
