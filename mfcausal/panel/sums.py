@@ -3,7 +3,6 @@
 from math import log
 
 import numpy as np
-from scipy.optimize import nnls
 
 from mfcausal.arrays import Floats, Ints, Mask
 
@@ -47,8 +46,8 @@ def sums(outcome: Floats, suspects: Mask | None = None) -> dict[int, Ints]:
 def copies(outcome: Floats, originals: Mask) -> dict[int, Ints]:
     """The other rows that repeat each of the `originals`, if it varies too much for that to be chance."""
     rows = np.flatnonzero(originals)
-    with np.errstate(over="ignore"):
-        totals = np.nansum(outcome, axis=1)
+    with np.errstate(over="ignore", invalid="ignore"):  # uneven weights, since plain counts often tie
+        totals = np.nansum(outcome * np.sqrt(np.linspace(0.5, 1, outcome.shape[1])), axis=1)
     others = np.flatnonzero(~originals & np.isin(totals, totals[rows]))
     found = {}
     for row in rows[np.isin(totals[rows], totals[others])]:
@@ -75,6 +74,8 @@ def _parts(total: Floats, pool: Floats, rounding: float, suspected: bool) -> Int
         return np.arange(len(pool))
     if len(pool) > MOST_CHOICES or not total.any():
         return None
+    from scipy.optimize import nnls  # slow to import
+
     try:
         parts = np.flatnonzero(nnls(pool.T, total)[0] > 0.5)
     except RuntimeError:  # no convergence, which an exact sum would have had
