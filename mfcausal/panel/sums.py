@@ -21,6 +21,8 @@ def sums(outcome: Floats, suspects: Mask | None = None) -> dict[int, Ints]:
 
     The `suspects` are tried whatever their size, and need only add up.
     """
+    if len(outcome) < 3:  # a sum and two parts
+        return {}
     suspects = np.zeros(len(outcome), bool) if suspects is None else suspects
     values, seen = _sample(outcome)
     size, signed = np.abs(values).sum(axis=1), values.min() < 0 < values.max()

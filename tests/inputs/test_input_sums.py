@@ -57,6 +57,11 @@ def test_units_that_are_only_named_like_subtotals_stay(states):
     assert "not seen to be sums, so kept: Total Wine. Exclude any that holds" in panel.notes[0]
 
 
+def test_a_panel_whose_every_unit_is_named_like_a_total_is_read(states):
+    table = states[:2].set_axis(["Total", "Mean"])
+    assert len(read_panel(table, np.outer([True, False], table.columns >= START)).units) == 2
+
+
 def test_the_counterfactual_still_lists_the_sums_where_no_treatment_reaches_them(states):
     table = with_regions(states)
     result, clean = (mfcausal.att(each, "a", START) for each in (table, states))
