@@ -6,6 +6,7 @@ A sum that holds no treated unit goes too: it adds nothing, and it would give pl
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from mfcausal.arrays import Floats, Ints, Mask
 from mfcausal.panel.grid import Grid
@@ -18,6 +19,15 @@ class Separated(NamedTuple):
     grid: Grid  # with the overlapping units excluded
     aside: Mask  # (units,): which those are
     unaffected: Floats  # (those units, periods): their outcomes, NaN where a treatment reaches them
+
+    def table(self, kept: Ints, span: slice) -> pd.DataFrame | None:
+        """`Panel.overlapping`, for a panel of those rows and periods."""
+        if not self.aside.any():
+            return None
+        values = np.full(self.grid.outcome.shape, np.nan)
+        values[self.aside] = self.unaffected
+        rows = np.union1d(kept, np.flatnonzero(self.aside))
+        return pd.DataFrame(values[rows, span], self.grid.units[rows], self.grid.timeline.labels[span])
 
 
 def separated(grid: Grid, treated: Mask) -> Separated:

@@ -90,10 +90,10 @@ def read_history(
     grid = _grid(
         to_frame(panel), unit, time, outcome, exclude, [*treated, *as_list(_plain(mentioned))], others
     )
-    cells = np.zeros(grid.outcome.shape, bool)
-    cells[find(grid.units, treated, "unit")] = True
+    cells, treated_rows = np.zeros(grid.outcome.shape, bool), find(grid.units, treated, "unit")
+    cells[treated_rows] = True
     units = separated(grid, cells)
-    design, rows = untreated_design(units.grid), find(grid.units, chosen, "unit")
+    design, rows = untreated_design(units.grid), treated_rows[: len(chosen)]
     if len(lacking := rows[~design.untreated[rows].any(axis=1)]):
         raise PanelError(
             f"{quoted(grid.units[lacking])} cannot be treated: excluded, or with no outcome. Choose other "
@@ -186,14 +186,5 @@ def _assemble(
         covariate_names=names,
         outcome_name=grid.outcome_name,
         notes=tuple(notes),
-        overlapping=_overlapping(units, kept, span),
+        overlapping=units.table(kept, span),
     )
-
-
-def _overlapping(units: Separated, kept: Ints, span: slice) -> pd.DataFrame | None:
-    if not units.aside.any():
-        return None
-    values = np.full(units.grid.outcome.shape, np.nan)
-    values[units.aside] = units.unaffected
-    rows = np.union1d(kept, np.flatnonzero(units.aside))
-    return pd.DataFrame(values[rows, span], units.grid.units[rows], units.grid.timeline.labels[span])

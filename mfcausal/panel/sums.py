@@ -33,6 +33,7 @@ def sums(outcome: Floats, suspects: Mask | None = None) -> dict[int, Ints]:
         order[-max(FEWEST_TRIED, TRIED_CELLS // values.size) :], order[suspects[order]][-MOST_SUSPECTS:]
     )
     plain, found = size > 0, {}
+    tried = tried[plain[tried]]
     for row in tried[size[tried].argsort()]:
         pool = np.flatnonzero(plain & (size != size[row]) & (signed | (size < size[row])))
         if len(pool) < 2 or (
@@ -74,7 +75,7 @@ def _sample(outcome: Floats) -> tuple[Floats, Mask]:
 def _parts(total: Floats, pool: Floats, rounding: float, suspected: bool) -> Ints | None:
     if _is_sum(total, pool, rounding, LEAST_EVIDENCE):
         return np.arange(len(pool))
-    if len(pool) > MOST_CHOICES or not total.any():
+    if len(pool) > MOST_CHOICES:
         return None
     from scipy.optimize import nnls  # slow to import
 
@@ -88,7 +89,7 @@ def _parts(total: Floats, pool: Floats, rounding: float, suspected: bool) -> Int
 
 def _is_sum(total: Floats, parts: Floats, rounding: float, doubt: float) -> bool:
     """Units that move in proportion, and small counts, often add up by chance."""
-    if len(parts) < 2 or not total.any():
+    if len(parts) < 2:
         return False
     miss = np.abs(total - parts.sum(axis=0)).mean()
     if miss > TOLERANCE * np.abs(total).mean():
