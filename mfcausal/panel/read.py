@@ -40,7 +40,7 @@ def read_panel(
     washout: int = 0,
 ) -> Panel:
     """Validate any form of input. The arguments are those of `mfcausal.att`; see docs/inputs.md."""
-    treated, post = _plain(treated), _plain(post)
+    treated, post, covariates, exclude = map(plain, (treated, post, covariates, exclude))
     given = {"treated": treated, "post": post, "unit": unit, "time": time, "outcome": outcome}
     given |= {"adoption": adoption, "covariates": covariates, "weights": weights, "exclude": exclude}
     given |= {"anticipation": anticipation or None, "washout": washout or None}
@@ -84,11 +84,12 @@ def read_history(
         _refuse_settings(unit=unit, time=time, outcome=outcome, covariates=covariates, weights=weights)
         _refuse_settings(exclude=as_list(exclude) or None)
         return panel
+    covariates = plain(covariates)
     others = [weights, *as_list(covariates)]
-    chosen = as_list(_plain(to_treat))
-    treated = [*chosen, *as_list(_plain(required))]
+    chosen = as_list(plain(to_treat))
+    treated = [*chosen, *as_list(plain(required))]
     grid = _grid(
-        to_frame(panel), unit, time, outcome, exclude, [*treated, *as_list(_plain(mentioned))], others
+        to_frame(panel), unit, time, outcome, exclude, [*treated, *as_list(plain(mentioned))], others
     )
     cells, treated_rows = np.zeros(grid.outcome.shape, bool), find(grid.units, treated, "unit")
     cells[treated_rows] = True
@@ -105,17 +106,18 @@ def read_history(
 
 def find_units(panel: Panel, labels: Any) -> Ints:
     """The rows of one label or several, matched up to case and spaces."""
-    return find(panel.units, as_list(_plain(labels)), "unit")
+    return find(panel.units, as_list(plain(labels)), "unit")
 
 
 def remaining_units(panel: Panel, labels: Any) -> Ints:
     """As `find_units`, passing over those that were set aside because they overlap others."""
     listed = panel.units if panel.overlapping is None else panel.overlapping.index
-    rows = panel.units.get_indexer(listed[find(listed, as_list(_plain(labels)), "unit")])
+    rows = panel.units.get_indexer(listed[find(listed, as_list(plain(labels)), "unit")])
     return rows[rows >= 0]
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
+    """An argument that can be read twice, and in pandas form if it is another library's."""
     return list(value) if isinstance(value, Iterator) else from_other_library(value)
 
 
@@ -146,7 +148,7 @@ def _grid(
     mentioned: list[Any],
     others: list[Any],
 ) -> Grid:
-    excluded = as_list(_plain(exclude))
+    excluded = as_list(plain(exclude))
     if outcome is not None or (unit is not None and time is not None) or frame.index.nlevels > 1:
         return without_totals(long_grid(frame, unit, time, outcome, excluded), mentioned)
     return without_totals(wide_grid(frame, unit, time, excluded, mentioned, _names(others)), mentioned)
@@ -160,7 +162,7 @@ def _assemble(
     treated, notes = design.treated, [*grid.notes, *grid.timeline.notes, *design.notes]
     cell_weights = None
     if weights is not None:
-        cell_weights = read_weights(grid, _plain(weights), averaged)
+        cell_weights = read_weights(grid, plain(weights), averaged)
         if (weightless := treated & (cell_weights == 0)).any():
             notes.append(f"Left out {count(weightless.sum(), 'treated cell')} with a weight of 0.")
             treated = treated & ~weightless

@@ -14,7 +14,7 @@ from mfcausal.arrays import Ints
 from mfcausal.checks import whole_number
 from mfcausal.errors import PanelError
 from mfcausal.methods import MethodLike, resolve
-from mfcausal.panel import Panel, find_units, read_history
+from mfcausal.panel import Panel, find_units, plain, read_history
 from mfcausal.panel.labels import as_list
 from mfcausal.planning.outlook import Outlook, separate_windows
 from mfcausal.planning.rehearsal import MEASURES, SHORTEST_PAST, Analysis, rehearse, spread_windows
@@ -109,6 +109,7 @@ def power(
     """
     analysis = Analysis(resolve(method), level, alternative, power, seed)
     durations = sorted({whole_number("periods", length) for length in as_list(periods) or [periods]})
+    treated = plain(treated)
     history = read_history(panel, to_treat=treated, **reading)
     rows, end = _treated_rows(history, treated), len(history.periods)
     check_length(history, durations[-1], SHORTEST_PAST)

@@ -9,7 +9,7 @@ from mfcausal.arrays import Floats, Ints, Mask
 from mfcausal.checks import fraction, whole_number
 from mfcausal.errors import PanelError
 from mfcausal.methods import MethodLike, resolve
-from mfcausal.panel import Panel, find_units, read_history, remaining_units
+from mfcausal.panel import Panel, find_units, plain, read_history, remaining_units
 from mfcausal.planning.outlook import Outlook
 from mfcausal.planning.plan import cautions, check_length, count_windows, is_positive, promise
 from mfcausal.planning.rehearsal import Analysis, rehearse, spread_windows
@@ -63,6 +63,7 @@ def select(
     )
     if rank_by not in RANKINGS:
         raise PanelError(f"rank_by must be 'mde_percent' or 'mde', not {rank_by!r}.")
+    required, barred = plain(required), plain(barred)
     history = read_history(panel, required=required, mentioned=barred, **reading)
     check_length(history, duration, SHORTEST_SEARCH)
     end = len(history.periods)
