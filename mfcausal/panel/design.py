@@ -18,12 +18,14 @@ class Design:
     treated: Mask
     untreated: Mask
     spell_start: Ints
+    reached: Mask  # under treatment, anticipation or washout
     notes: list[str]
 
 
 def untreated_design(grid: Grid) -> Design:
     observed = _observed(grid)
-    return Design(np.zeros_like(observed), observed, np.full(observed.shape, -1), _left_out(grid, observed))
+    none = np.zeros_like(observed)
+    return Design(none, observed, np.full(observed.shape, -1), none, _left_out(grid, observed))
 
 
 def build_design(grid: Grid, treatment: Treatment, anticipation: Any, washout: Any) -> Design:
@@ -50,9 +52,10 @@ def build_design(grid: Grid, treatment: Treatment, anticipation: Any, washout: A
             notes.append(sentence.format(count(cells.sum(), "cell")))
     notes += _unseen_starts(grid, status, treated, spell_start)
     if treatment.late_starts is not None:
-        late = name_some(grid.units[~np.isnan(treatment.late_starts)])
-        notes.append(f"Treated only after the last period, so used as controls: {late}.")
-    return Design(treated, untreated, spell_start, notes)
+        late = grid.units[~np.isnan(treatment.late_starts) & ~grid.excluded & ~on.any(axis=1)]
+        if len(late):
+            notes.append(f"Treated only after the last period, so used as controls: {name_some(late)}.")
+    return Design(treated, untreated, spell_start, on | buffer, notes)
 
 
 def _lost_treatment(grid: Grid, candidates: Mask, usable: Mask, treated: Mask, untreated: Mask) -> list[str]:
@@ -124,10 +127,8 @@ def _near(on: Mask, reach: int) -> Mask:
 
 def _left_out(grid: Grid, observed: Mask) -> list[str]:
     notes = []
-    if grid.excluded.any():
-        notes.append(
-            f"Excluded {count(grid.excluded.sum(), 'unit')}: {name_some(grid.units[grid.excluded])}."
-        )
+    if (excluded := grid.excluded & ~grid.aside).any():
+        notes.append(f"Excluded {count(excluded.sum(), 'unit')}: {name_some(grid.units[excluded])}.")
     if (empty := ~observed.any(axis=1) & ~grid.excluded).any():
         notes.append(
             f"Left out {count(empty.sum(), 'unit')} with no outcome: {name_some(grid.units[empty])}."

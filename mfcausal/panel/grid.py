@@ -29,6 +29,7 @@ class Grid:
     outcome_name: str = "outcome"
     decimal: str | None = None
     notes: tuple[str, ...] = ()
+    aside: Mask | np.bool_ = np.False_  # (units,): excluded for overlapping others, not by the caller
 
     def column(self, name: Any) -> pd.Series:
         return self.table.iloc[:, find(self.table.columns, [name], "column")[0]]

@@ -33,6 +33,7 @@ class Panel:
     # If sums or parts of other units were set aside: their outcomes where no treatment reaches them. It is in
     # the caller's order, with an empty row for each of `units`.
     overlapping: pd.DataFrame | None = None
+    set_aside: tuple[object, ...] = ()  # the labels of those units, and of named totals
 
     @property
     def visible(self) -> Floats:

@@ -18,7 +18,7 @@ from mfcausal.panel.long import long_grid
 from mfcausal.panel.order import data_order
 from mfcausal.panel.overlap import Separated, separated
 from mfcausal.panel.panel import Panel
-from mfcausal.panel.totals import without_totals
+from mfcausal.panel.totals import named_total, without_totals
 from mfcausal.panel.treatment import mentioned_units, read_treatment
 from mfcausal.panel.wide import wide_grid
 from mfcausal.text import count, name_some
@@ -53,10 +53,16 @@ def read_panel(
         return panel
     frame = to_frame(panel)
     others = [adoption, weights, *as_list(covariates), treated if unit is not None else None]
-    grid = _grid(frame, unit, time, outcome, exclude, mentioned_units(treated, post), others)
-    treatment = read_treatment(grid, treated, post, adoption)
-    units = separated(grid, treatment.status == 1)
-    design = build_design(units.grid, treatment, anticipation, washout)
+    mentioned = mentioned_units(treated, post)
+    grid = _grid(frame, unit, time, outcome, exclude, mentioned, others)
+    # Totals go first, so that a treatment column or matrix need not make sense for them, unless one is named.
+    exempt = np.zeros(len(grid.units), bool)
+    if named_total(pd.Index(mentioned, dtype=object, tupleize_cols=False)).any():
+        exempt = (read_treatment(grid, treated, post, adoption).status == 1).any(axis=1)
+    found = without_totals(grid, exempt)
+    treatment = read_treatment(found.grid, treated, post, adoption)
+    units = separated(found, treatment.status)
+    design = build_design(units.grid, treatment._replace(status=units.status), anticipation, washout)
     read = _assemble(units, design, design.treated, weights, covariates, _names([outcome, treated, adoption]))
     given = {"panel": frame.attrs.get("file"), **given}
     return replace(read, settings=tuple((name, _brief(x)) for name, x in given.items() if x is not None))
@@ -77,8 +83,8 @@ def read_history(
 ) -> Panel:
     """A panel with no treatment, for planning.
 
-    `mentioned` units tell which way round a wide table is. So do those `to_treat`, which alone need weights,
-    and those `required` among the treated.
+    `mentioned` units tell which way round a wide table is, and stay in place of their exact copies. So do
+    those `to_treat`, which alone need weights, and those `required` among the treated.
     """
     if isinstance(panel, Panel):
         _refuse_settings(unit=unit, time=time, outcome=outcome, covariates=covariates, weights=weights)
@@ -88,32 +94,50 @@ def read_history(
     others = [weights, *as_list(covariates)]
     chosen = as_list(plain(to_treat))
     treated = [*chosen, *as_list(plain(required))]
-    grid = _grid(
-        to_frame(panel), unit, time, outcome, exclude, [*treated, *as_list(plain(mentioned))], others
-    )
-    cells, treated_rows = np.zeros(grid.outcome.shape, bool), find(grid.units, treated, "unit")
-    cells[treated_rows] = True
-    units = separated(grid, cells)
+    mentioned = as_list(plain(mentioned))
+    grid = _grid(to_frame(panel), unit, time, outcome, exclude, [*treated, *mentioned], others)
+    treated_rows, every = find(grid.units, treated, "unit"), np.arange(len(grid.units))
+    marked = np.isin(every, treated_rows)
+    status = np.broadcast_to(marked[:, None].astype(float), grid.outcome.shape)
+    # Once the treated units are chosen, the controls are those that `att` will have.
+    preferred = None if chosen else np.isin(every, find(grid.units, mentioned, "unit"))
+    units = separated(without_totals(grid, marked), status, preferred)
+    _refuse_aside(grid.units[marked & units.aside])
     design, rows = untreated_design(units.grid), treated_rows[: len(chosen)]
     if len(lacking := rows[~design.untreated[rows].any(axis=1)]):
         raise PanelError(
             f"{quoted(grid.units[lacking])} cannot be treated: excluded, or with no outcome. Choose other "
             "units, or change `exclude=`."
         )
-    averaged = design.untreated & (np.isin(np.arange(len(grid.units)), rows) | (not chosen))[:, None]
+    averaged = design.untreated & (np.isin(every, rows) | (not chosen))[:, None]
     return _assemble(units, design, averaged, weights, covariates, _names([outcome]))
 
 
 def find_units(panel: Panel, labels: Any) -> Ints:
     """The rows of one label or several, matched up to case and spaces."""
-    return find(panel.units, as_list(plain(labels)), "unit")
+    rows = _listed_rows(panel, labels)
+    _refuse_aside([panel.set_aside[row] for row in rows - len(panel.units) if row >= 0])
+    return rows
 
 
 def remaining_units(panel: Panel, labels: Any) -> Ints:
     """As `find_units`, passing over those that were set aside because they overlap others."""
-    listed = panel.units if panel.overlapping is None else panel.overlapping.index
-    rows = panel.units.get_indexer(listed[find(listed, as_list(plain(labels)), "unit")])
-    return rows[rows >= 0]
+    rows = _listed_rows(panel, labels)
+    return rows[rows < len(panel.units)]
+
+
+def _listed_rows(panel: Panel, labels: Any) -> Ints:
+    """The units that were set aside come after the panel's own."""
+    listed = pd.Index([*panel.units, *panel.set_aside], dtype=object, tupleize_cols=False)
+    return find(listed, as_list(plain(labels)), "unit")
+
+
+def _refuse_aside(labels: Any) -> None:
+    if len(labels):
+        raise PanelError(
+            f"{quoted(labels)} was set aside as a sum, part or copy of other units. To treat it, pass the "
+            "original data, and name no unit that overlaps it."
+        )
 
 
 def plain(value: Any) -> Any:
@@ -150,8 +174,8 @@ def _grid(
 ) -> Grid:
     excluded = as_list(plain(exclude))
     if outcome is not None or (unit is not None and time is not None) or frame.index.nlevels > 1:
-        return without_totals(long_grid(frame, unit, time, outcome, excluded), mentioned)
-    return without_totals(wide_grid(frame, unit, time, excluded, mentioned, _names(others)), mentioned)
+        return long_grid(frame, unit, time, outcome, excluded)
+    return wide_grid(frame, unit, time, excluded, mentioned, _names(others))
 
 
 def _assemble(
@@ -188,5 +212,6 @@ def _assemble(
         covariate_names=names,
         outcome_name=grid.outcome_name,
         notes=tuple(notes),
-        overlapping=units.table(kept, span),
+        overlapping=units.table(kept, span, design.reached),
+        set_aside=tuple(grid.units[np.flatnonzero(grid.aside)]),
     )
