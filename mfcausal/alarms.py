@@ -15,6 +15,7 @@ from mfcausal.uncertainty.refits import fill_or_nan
 
 LOGGED = re.compile(r"^l_|(^|[\W_])(ln|log|log10)([\W_]|$)", re.IGNORECASE)
 SHORT_HISTORY = 3
+FAR_FROM_ZERO = 3  # standard deviations of a unit's untreated cells
 DOMINANT_SHARE = 0.5
 FALSE_START = 0.01  # the p-value at which a backdated placebo speaks up
 SHORTER_HISTORY = 1.2  # allows for a backdated fit's having less to learn from
@@ -54,6 +55,7 @@ def percent_doubt(fit: Fit, se: float) -> tuple[str, ...]:
 
 def alarms(fit: Fit, overall: Estimates) -> Iterator[str]:
     yield from _short_history(fit.panel)
+    yield from _standstills(fit.panel)
     yield from _dominant_unit(fit, overall)
     early = _backdated_effect(fit, overall)
     if early is not None and early.p_value().item() < FALSE_START:
@@ -91,6 +93,19 @@ def _short_history(panel: Panel) -> Iterator[str]:
         yield (
             f"The typical treated unit has {count(history, 'period')} before treatment, "
             "too few to check that it follows the controls."
+        )
+
+
+def _standstills(panel: Panel) -> Iterator[str]:
+    zeros = panel.treated & (panel.outcome == 0)
+    rows = np.flatnonzero(zeros.any(axis=1) & (panel.untreated.sum(axis=1) > SHORT_HISTORY))
+    past = np.ma.array(panel.outcome[rows], mask=~panel.untreated[rows])
+    rows = rows[np.ma.filled(past.mean(axis=1) > FAR_FROM_ZERO * past.std(axis=1), False)]
+    if len(rows):
+        yield (
+            f"The outcome falls to zero in {count(zeros[rows].sum(), 'treated cell')} of "
+            f"{_named(panel, rows)}, and that counts as effect. If the cause is a closure or missing data, "
+            "leave those cells blank."
         )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from mfcausal.arrays import Floats, Mask
 from mfcausal.model.coarse import coarsen
 from mfcausal.model.ensemble import predict
+from mfcausal.model.mishaps import without_mishaps
 from mfcausal.model.network import Expert
 from mfcausal.model.openings import since_opening
 from mfcausal.model.refunds import netted
@@ -33,7 +34,7 @@ def fill_matrices(
         for shown in [since_opening(netted(visible, target), target) if ordered else visible]
     )
     pieces = (
-        (shown[grid], target[grid], window.owned)
+        (without_mishaps(shown[grid], target[grid]) if ordered else shown[grid], target[grid], window.owned)
         for _, shown, target, cuts in ahead
         for window in cuts
         for grid in [np.ix_(window.rows, window.columns)]
