@@ -58,13 +58,9 @@ def mishaps(visible: Floats, target: Mask) -> Mask:
     if not events:
         return cells
     rows, starts, _, sizes = map(np.array, zip(*events, strict=True))
-    for event in events:
+    for event in (each for each in events if misleads(each, seen, target)):
         alike = sizes / event.size > 1 / 2
-        if (
-            misleads(event, seen, target)
-            and is_rare(event, rows[alike], starts[alike], seen, target)
-            and is_own(event, surprise, seen)
-        ):
+        if is_rare(event, rows[alike], starts[alike], seen, target) and is_own(event, surprise, seen):
             cells[event.row, event.start : event.stop] = True
     return cells & seen & (seen & ~cells).any(0)  # a period needs a cell to predict it from
 
