@@ -43,6 +43,8 @@ def stress(draws: int = DRAWS, seed: int = 0) -> Iterator[Draw]:
         "pay_days": Design(_pay_days, 2, 13),
         "few_donors": Design(_blends, 3, 12, among=BLENDS),
         "many_factors": Design(_many_factors, 3, 12),
+        "closures": Design(_closures, 3, 14, among=3),
+        "level_shifts": Design(_level_shifts, 3, 14, among=3),
     }
     for name, design in designs.items():
         for number in range(-(-draws // LONG_SHARE) if design.long else draws):
@@ -113,6 +115,27 @@ def _blends(rng: np.random.Generator) -> Floats:
 
 def _many_factors(rng: np.random.Generator) -> Floats:
     return 30 + rng.standard_normal((30, 8)) @ rng.standard_normal((8, 60)) + rng.normal(0, 0.1, (30, 60))
+
+
+def _steady_markets(rng: np.random.Generator) -> Floats:
+    """Markets that four factors explain so well that single donors get large weights."""
+    factors = 0.1 * rng.standard_normal((20, 4)) @ autoregressive(rng, (4, 60), 0.7)
+    return rng.lognormal(7, 0.7, (20, 1)) * np.exp(factors + rng.normal(0, 0.03, (20, 60)))
+
+
+def _closures(rng: np.random.Generator) -> Floats:
+    """Two controls close, two lack their last day, and a treated market misses a day of the week before."""
+    sales = _steady_markets(rng)
+    sales[3:5] *= np.arange(60) < rng.integers(46, 56, (2, 1))
+    sales[5:7, -1] = sales[0, rng.integers(39, 46)] = 0
+    return sales
+
+
+def _level_shifts(rng: np.random.Generator) -> Floats:
+    """A treated market changes its level for good before the treatment, and two controls during it."""
+    sales, dates = _steady_markets(rng), rng.integers([26, 46, 46], [43, 56, 56])
+    sales[2:5] *= rng.lognormal(0, 0.5, (3, 1)) ** (np.arange(60) >= dates[:, None])
+    return sales
 
 
 def _yearly_peak(rng: np.random.Generator) -> Floats:

@@ -40,7 +40,7 @@ def test_california_gives_the_effect_the_ranking_and_the_pictures(tmp_path, caps
         ("cps", "sc did", 9),
         ("selection", "did", 8),
         ("skew", "did", 6),
-        ("stress", "sdid did", 14),
+        ("stress", "sdid did", 16),
         ("tables", "knn", 90),
     ],
 )
