@@ -44,14 +44,12 @@ class Expert(nn.Module):
         heights: int = 0,
         calendar: int = 0,
         lasting: int = 0,
-        shifts: int = 0,
     ) -> None:
         """The first few regressions give clues to missingness, and the last few denoise their donors.
 
-        The last six are 0 or 1: whether donors' weights sum to zero, and their slow paths have weights of
+        The last five are 0 or 1: whether donors' weights sum to zero, and their slow paths have weights of
         their own; whether the panel expert matches them on their levels too, and has kernels for the year and
-        its months; whether the last regression tells how much of each error lasts; and whether the panel
-        expert looks for lasting shifts in level.
+        its months; and whether the last regression tells how much of each error lasts.
         """
         super().__init__()
         self.kind, self.slow_donors = kind, bool(slow_donors)
@@ -75,7 +73,6 @@ class Expert(nn.Module):
                 heights=self.heights,
                 tells_lasting=bool(lasting) and step == regressions - 1,
                 seeks_kin=layout.ordered and step == regressions - 1,
-                seeks_shifts=layout.ordered and bool(shifts),
             )
             for step in range(regressions)
         )

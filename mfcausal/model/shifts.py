@@ -4,16 +4,15 @@ A Gaussian process can only follow a shift slowly, by taking the whole row for r
 one besides. Its date and size have an exact posterior, with the process as the noise.
 """
 
-from math import log
-
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.functional import pad
 
 from mfcausal.model.process import mean_square
-from mfcausal.model.view import View, squash
+from mfcausal.model.view import View
 
-ODDS = 0.003  # that a row has a shift, before the network has its say
+ODDS = 0.003  # that a row has a shift
+HEED = 0.9  # of the evidence, since real noise has heavier tails than the process
 SIZE_VARIANCE = 30  # in squared steps of the row
 RESTLESS_SHARE, CHANCE_GAIN = 0.3, 1.1  # a chi-squared variable exceeds the second that often
 FEWEST_BESIDE = 2  # seen cells on each side; a lone one is an outlier
@@ -28,7 +27,6 @@ def unrest(gain: Tensor, seen: Tensor) -> Tensor:
     return (ranked.gather(1, rank) / CHANCE_GAIN).clamp_min(1)
 
 
-@torch.no_grad()
 def shift_evidence(precision: Tensor, gap: Tensor, seen: Tensor) -> tuple[Tensor, Tensor]:
     """For a shift just after each cell: the log Bayes factor, and how far the earlier cells stand above."""
     pull, cells = (gap[:, :, None] @ precision)[:, :, 0], seen.sum(2, keepdim=True)
@@ -41,30 +39,18 @@ def shift_evidence(precision: Tensor, gap: Tensor, seen: Tensor) -> tuple[Tensor
     return evidence.float() / 2, size.float()
 
 
-class Shift(nn.Module):
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.judge, self.tell = nn.Linear(width, 3), nn.Linear(3, width, bias=False)
-        for parameter in self.parameters():
-            nn.init.zeros_(parameter)
+@torch.no_grad()
+def expected_shifts(view: View, precision: Tensor, gap: Tensor) -> Tensor:
+    """The shift just after each cell, as its chance times how far the earlier cells then stand above."""
+    evidence, size = shift_evidence(precision, gap.double(), view.seen)
+    before, count = view.seen.cumsum(2), view.seen.sum(2, keepdim=True).clamp_min(1)
+    since = torch.where(view.target.any(2, keepdim=True), FEWEST_SINCE, FEWEST_BESIDE)
+    possible = (view.seen > 0) & (before >= FEWEST_BESIDE) & (count - before >= since)
+    logits = (HEED * evidence + (ODDS / count).log()).masked_fill(~possible, -torch.inf)
+    return size * pad(logits, (0, 1)).softmax(2)[..., :-1]  # the last is no shift
 
-    def forward(
-        self, cells: Tensor, view: View, precision: Tensor, gap: Tensor
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """Each row's expected shift as a centred path, the part that is its own, and news for the cells."""
-        seen = view.seen
-        evidence, size = shift_evidence(precision, gap.detach().double(), seen)
-        odds, heed, own = (4 * self.judge(cells)).unbind(-1)
-        before, count = seen.cumsum(2), seen.sum(2, keepdim=True).clamp_min(1)
-        # The first cell after a shift is the one that shows it.
-        odds = pad(odds[..., 1:], (0, 1)) + log(ODDS) - count.log()
-        since = torch.where(view.target.any(2, keepdim=True), FEWEST_SINCE, FEWEST_BESIDE)
-        possible = (seen > 0) & (before >= FEWEST_BESIDE) & (count - before >= since)
-        logits = odds + evidence * (heed.mean(2, keepdim=True) + 2).sigmoid()
-        chances = pad(logits.masked_fill(~possible, -1e4), (0, 1)).softmax(2)[..., :-1]  # the last is none
-        moves = size * chances
-        path = (moves * before).sum(2, keepdim=True) / count
-        path = moves.flip(2).cumsum(2).flip(2) - path
-        doubt = ((size * moves).sum(2, keepdim=True) - moves.sum(2, keepdim=True).square()).clamp_min(0)
-        news = torch.stack(torch.broadcast_tensors(squash(path), chances.cumsum(2), doubt.log1p()), -1)
-        return path, path * (own.mean(2, keepdim=True) + 2).sigmoid(), 2 * self.tell(news.detach())
+
+def shift_path(shifts: Tensor, seen: Tensor) -> Tensor:
+    """Centred on the seen cells, so that the row keeps its height."""
+    path = shifts.flip(2).cumsum(2).flip(2)
+    return path - (path * seen).sum(2, keepdim=True) / seen.sum(2, keepdim=True).clamp_min(1)

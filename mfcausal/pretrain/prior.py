@@ -6,7 +6,6 @@ import numpy as np
 from numpy.random import Generator
 
 from mfcausal.arrays import Floats, Mask
-from mfcausal.model.mishaps import mishaps
 from mfcausal.model.openings import unopened
 from mfcausal.pretrain import markets, masks, panels, records, tables
 from mfcausal.pretrain.series import chance, log_uniform, pick
@@ -42,9 +41,7 @@ def panel_problem(rng: Generator, units: int, periods: int) -> Problem:
     truth = records.recorded(rng, truth)
     target = masks.treatment(rng, truth, traits)
     hidden = target | masks.gaps(rng, target)
-    for skipped in (unopened, mishaps):
-        hidden |= skipped(hide(truth, hidden), target)
-    return Problem(truth, hidden, target)
+    return Problem(truth, hidden | unopened(hide(truth, hidden), target), target)
 
 
 def table_problem(rng: Generator, rows: int, columns: int) -> Problem:

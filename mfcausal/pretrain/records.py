@@ -13,8 +13,6 @@ OF_AMOUNTS = {"none": 78, "log": 7, "per head": 6, "index": 4, "share": 2, "grow
 
 
 def recorded(rng: Generator, y: Floats) -> Floats:
-    if chance(rng, 0.15):
-        y = shifted(rng, y)
     if y.min() >= 0 and y.max() > 0:
         y = derived(rng, y)
     y = reworked(rng, y)
@@ -22,19 +20,6 @@ def recorded(rng: Generator, y: Floats) -> Floats:
         step = np.abs(np.diff(y)).mean() * log_uniform(rng, 0.1, 1.5) + 1e-12
         y = np.round(y / step) * step
     return y
-
-
-def shifted(rng: Generator, y: Floats) -> Floats:
-    """Some units are redefined, grow or lose a client: mostly for good, and sometimes together."""
-    units, periods = y.shape
-    clock, some = np.arange(periods), rng.random((units, 1)) < log_uniform(rng, 0.04, 0.5)
-    start = periods * rng.beta(1.5, 1, (units if chance(rng, 0.8) else 1, 1))
-    length = periods * rng.exponential(log_uniform(rng, 0.15, 10), (units, 1))
-    shifts = some * (clock >= start) * (clock < start + length) * rng.standard_normal((units, 1))
-    if y.min() >= 0 and y.std() > 0.1 * y.mean():
-        return y * np.exp(shifts * log_uniform(rng, 0.1, 1))
-    moved = y + shifts * np.diff(y - y.mean(0)).std() * log_uniform(rng, 2, 20)
-    return moved.clip(0) if y.min() >= 0 else moved
 
 
 def derived(rng: Generator, amounts: Floats) -> Floats:

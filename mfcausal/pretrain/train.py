@@ -46,7 +46,6 @@ class Recipe:
     heights: int = 0
     calendar: int = 0
     lasting: int = 0
-    shifts: int = 0
     learning_rate: float = 3e-3
     batch_scale: int = 1  # 1 suits a processor core; a GPU wants more
 

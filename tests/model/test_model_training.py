@@ -126,8 +126,7 @@ def test_the_command_rebuilds_both_experts_with_the_shipped_settings(tmp_path):
         for setting in ("seed", "learning_rate", "batch_scale"):
             assert new["training"][setting] == shipped["training"][setting]
         command = re.sub(r"--steps \d+", "--steps 1", shipped["command"])
-        parts = ("heights", "calendar", "lasting", "shifts")
-        later = " ".join(f"--{name} {new['network'][name]}" for name in parts)
+        later = "--heights {heights} --calendar {calendar} --lasting {lasting}".format_map(new["network"])
         assert new["command"] == re.sub(r"--heights .*(?= --learning-rate)", later, command)
 
 
