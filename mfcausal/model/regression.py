@@ -18,7 +18,7 @@ from mfcausal.model.process import (
     missing_covariance,
     sum_direction,
 )
-from mfcausal.model.shifts import expected_shifts, shift_path
+from mfcausal.model.shifts import shift_path
 from mfcausal.model.view import TINY, Layout, View, squash
 
 LEAST_NOISE = 2e-4
@@ -36,7 +36,7 @@ class State(NamedTuple):
     doubt: Tensor  # (batch, 1, time, time): what filled donors lack in covariance
     log_sd: Tensor
     miss: Tensor  # each seen cell less what the rest of its row predicts
-    shifts: Tensor  # each row's own lasting shift, spread over its likely dates
+    shift: Tensor  # the part of each row's path that is a lasting shift of its own
 
 
 class Regression(nn.Module):
@@ -84,7 +84,7 @@ class Regression(nn.Module):
             log_weights[0] = -1.0
         settings = view.z.new_tensor(log_weights + [0.0] * (layout.leads + HEADS + layout.ordered))
         advice, doubt, zeros = map(torch.zeros_like, (settings, view.kernels[:, :1], view.z))
-        return State(view.z, settings, advice, doubt, log_sd=zeros, miss=zeros, shifts=zeros)
+        return State(view.z, settings, advice, doubt, log_sd=zeros, miss=zeros, shift=zeros)
 
     def forward(
         self, cells: Tensor, rows: Tensor, view: View, lenders: Donors, state: State
@@ -96,7 +96,7 @@ class Regression(nn.Module):
         normal_cells = self.norm(cells)
         cell_noise, trust = (2 * self.cell(normal_cells)).unbind(-1)
         pools = self.donor_pools(normal, lenders)
-        paths, shifts = state.z - shift_path(state.shifts, view.seen), state.shifts
+        paths, shift = state.z - state.shift, state.shift
         if self.denoise is not None:  # a donor's own noise would blur the factors that it stands for
             paths = paths - state.miss * (2 * self.denoise(normal_cells)[..., 0]).sigmoid()
         paths = torch.cat([paths, lenders.bystanders], 1)
@@ -122,8 +122,8 @@ class Regression(nn.Module):
         with torch.no_grad():
             precision = process.precision()
         if self.ordered:
-            shifts = expected_shifts(view, precision, (view.z - prior) * view.seen)
-            prior = prior + shift_path(shifts, view.seen)
+            shift = shift_path(view, precision, (view.z - prior) * view.seen)
+            prior = prior + shift
         if self.seeks_kin:
             # Not denoised: that moves a donor toward the very row that is choosing among them.
             raw = torch.cat([state.z, lenders.bystanders], 1) - self.heights * lenders.height
@@ -169,7 +169,7 @@ class Regression(nn.Module):
         return (
             cells + self.to_cells(torch.stack(news, -1)),
             rows + self.to_rows(torch.cat(row_news, -1)),
-            State(torch.where(view.seen > 0, view.z, smooth), settings, advice, doubt, log_sd, miss, shifts),
+            State(torch.where(view.seen > 0, view.z, smooth), settings, advice, doubt, log_sd, miss, shift),
         )
 
     def donor_pools(self, rows: Tensor, lenders: Donors) -> Tensor:

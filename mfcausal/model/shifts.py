@@ -40,17 +40,12 @@ def shift_evidence(precision: Tensor, gap: Tensor, seen: Tensor) -> tuple[Tensor
 
 
 @torch.no_grad()
-def expected_shifts(view: View, precision: Tensor, gap: Tensor) -> Tensor:
-    """The shift just after each cell, as its chance times how far the earlier cells then stand above."""
+def shift_path(view: View, precision: Tensor, gap: Tensor) -> Tensor:
+    """What a shift explains of each row's `gap`. It is centred, so that the row keeps its height."""
     evidence, size = shift_evidence(precision, gap.double(), view.seen)
     before, count = view.seen.cumsum(2), view.seen.sum(2, keepdim=True).clamp_min(1)
     since = torch.where(view.target.any(2, keepdim=True), FEWEST_SINCE, FEWEST_BESIDE)
     possible = (view.seen > 0) & (before >= FEWEST_BESIDE) & (count - before >= since)
     logits = (HEED * evidence + (ODDS / count).log()).masked_fill(~possible, -torch.inf)
-    return size * pad(logits, (0, 1)).softmax(2)[..., :-1]  # the last is no shift
-
-
-def shift_path(shifts: Tensor, seen: Tensor) -> Tensor:
-    """Centred on the seen cells, so that the row keeps its height."""
-    path = shifts.flip(2).cumsum(2).flip(2)
-    return path - (path * seen).sum(2, keepdim=True) / seen.sum(2, keepdim=True).clamp_min(1)
+    shifts = size * pad(logits, (0, 1)).softmax(2)[..., :-1]  # the last is none
+    return shifts.flip(2).cumsum(2).flip(2) - (shifts * before).sum(2, keepdim=True) / count

@@ -8,9 +8,10 @@ from scipy.linalg import toeplitz
 from mfcausal.methods import MatrixFormer
 from mfcausal.model.process import UNSEEN_NOISE
 from mfcausal.model.shifts import SIZE_VARIANCE, shift_evidence
+from placebo.designs.simulated import autoregressive
 
 START = 48
-TARGET = (np.arange(20)[:, None] < 1) & (np.arange(60) >= START)
+TARGET = (np.arange(20)[:, None] < 3) & (np.arange(60) >= START)
 
 
 def evidence_of(gaps, seen=None):
@@ -42,7 +43,7 @@ def test_a_shift_is_dated_unless_most_units_shift_then():
 def error(cells, factor):
     misses = []
     for rng in map(np.random.default_rng, range(10)):
-        factors = 0.05 * rng.standard_normal((20, 4)) @ rng.standard_normal((4, 60))
+        factors = 0.1 * rng.standard_normal((20, 4)) @ autoregressive(rng, (4, 60), 0.7)
         truth = 100 * np.exp(factors + rng.normal(0, 0.02, (20, 60)))
         truth[cells] *= factor
         misses.append((MatrixFormer().fill(np.where(TARGET, np.nan, truth), TARGET).values - truth)[TARGET])
@@ -50,7 +51,7 @@ def error(cells, factor):
 
 
 @pytest.mark.parametrize(
-    "cells", [np.s_[0, :24], np.s_[0, : START - 8], np.s_[5:7, 51:]], ids=["long ago", "lately", "controls"]
+    "cells", [np.s_[0, :24], np.s_[0, : START - 8], np.s_[5, 49:]], ids=["long ago", "lately", "in a control"]
 )
 def test_a_shift_costs_little_accuracy(cells):
     assert error(cells, 0.7) < 1.3 * error(cells, 1)
