@@ -99,8 +99,8 @@ def _short_history(panel: Panel) -> Iterator[str]:
 def _standstills(panel: Panel) -> Iterator[str]:
     zeros = panel.treated & (panel.outcome == 0)
     rows = np.flatnonzero(zeros.any(axis=1) & (panel.untreated.sum(axis=1) > SHORT_HISTORY))
-    past = np.ma.array(panel.outcome[rows], mask=~panel.untreated[rows])
-    rows = rows[np.ma.filled(past.mean(axis=1) > FAR_FROM_ZERO * past.std(axis=1), False)]
+    past = np.where(panel.untreated[rows], panel.outcome[rows], np.nan)
+    rows = rows[np.nanmean(past, axis=1) > FAR_FROM_ZERO * np.nanstd(past, axis=1)]
     if len(rows):
         yield (
             f"The outcome falls to zero in {count(zeros[rows].sum(), 'treated cell')} of "

@@ -9,7 +9,7 @@ from mfcausal.model.levels import RESOLUTION, Steps
 
 FEWEST_UNITS, FEWEST_CHANGES = 5, 8  # to tell what is usual in a period, and in a unit
 OFFSET = 0.1  # of a unit's usual value, so that zero has a logarithm
-LEAST_SIZE = 0.45
+LEAST_SIZE = 0.45  # a fall of 40%, or a rise of 60%
 LEAST_SURPRISE = 4
 
 
@@ -39,7 +39,7 @@ def surprises(change: Floats, known: Mask) -> Floats:
 
 
 def departures(visible: Floats) -> tuple[list[Departure], Floats]:
-    """And every cell's surprise. An outcome that crosses zero has no proportions, and so no departures."""
+    """And, if there are any, every cell's surprise. An outcome that crosses zero has no proportions."""
     if (visible < 0).any() and (visible > 0).any():
         return [], np.zeros_like(visible)
     seen, y = ~np.isnan(visible), np.abs(np.nan_to_num(visible))
@@ -47,10 +47,11 @@ def departures(visible: Floats) -> tuple[list[Departure], Floats]:
     logs = np.log(y / np.where(usual > 0, usual, np.inf) + OFFSET)
     paths = logs - quantile(steps.change(logs[None])[0], steps.weight[0] == 1, 0.5, 0).cumsum(1)
     change = steps.change(paths[None])[0]
+    if not (large := np.abs(change) > LEAST_SIZE).any():
+        return [], np.zeros_like(visible)
     surprise = surprises(change * np.sqrt(steps.weight[0]), steps.exists[0])
-    sudden = (np.abs(surprise) > LEAST_SURPRISE) & (np.abs(change) > LEAST_SIZE)
     found, returns = [], set()
-    for row, start in np.argwhere(sudden).tolist():
+    for row, start in np.argwhere(large & (np.abs(surprise) > LEAST_SURPRISE)).tolist():
         away = paths[row, start:] - np.median(paths[row, :start][seen[row, :start]][-3:])
         if abs(away[0]) > LEAST_SIZE and (row, start) not in returns:
             stop = start + int(np.append(seen[row, start:] & (away / away[0] < 1 / 3), True).argmax())

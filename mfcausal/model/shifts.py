@@ -45,7 +45,7 @@ def shift_path(view: View, precision: Tensor, gap: Tensor) -> Tensor:
     evidence, size = shift_evidence(precision, gap.double(), view.seen)
     before, count = view.seen.cumsum(2), view.seen.sum(2, keepdim=True).clamp_min(1)
     since = torch.where(view.target.any(2, keepdim=True), FEWEST_SINCE, FEWEST_BESIDE)
-    possible = (view.seen > 0) & (before >= FEWEST_BESIDE) & (count - before >= since)
+    possible = (before >= FEWEST_BESIDE) & (count - before >= since)
     logits = (HEED * evidence + (ODDS / count).log()).masked_fill(~possible, -torch.inf)
     shifts = size * pad(logits, (0, 1)).softmax(2)[..., :-1]  # the last is none
     return shifts.flip(2).cumsum(2).flip(2) - (shifts * before).sum(2, keepdim=True) / count

@@ -55,3 +55,11 @@ def error(cells, factor):
 )
 def test_a_shift_costs_little_accuracy(cells):
     assert error(cells, 0.7) < 1.3 * error(cells, 1)
+
+
+def test_a_shift_within_hidden_cells_may_have_any_of_their_dates():
+    truth = 100 + np.random.default_rng(0).normal(size=(20, 60))
+    truth[0, 30:] += 40
+    target = (np.arange(20)[:, None] < 1) & (abs(np.arange(60) - 29.5) < 5)
+    fill = MatrixFormer().fill(np.where(target, np.nan, truth), target).values[target]
+    assert fill.mean() == pytest.approx(120, abs=5) and fill[-1] - fill[0] > 20
